@@ -5,7 +5,6 @@ mod failure;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
-use std::num::NonZeroUsize;
 
 use clap::Parser;
 
@@ -18,10 +17,6 @@ use failure::Result;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-
-    /// Threads to use [default: all cores]
-    #[arg(long, global = true, value_name = "N")]
-    threads: Option<NonZeroUsize>,
 }
 
 /// Runs the command line `args`, whose first item is the program's name.
@@ -36,9 +31,6 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn execute(args: impl IntoIterator<Item = OsString>) -> Result<()> {
     let cli = Cli::try_parse_from(args)?;
-    if let Some(threads) = cli.threads {
-        eckart::set_threads(threads.get());
-    }
     let mut out = BufWriter::new(io::stdout());
     cli.command.run(&mut out)?;
     Ok(out.flush()?)
