@@ -1,0 +1,97 @@
+//! The checks that routines run on their input before they compute anything.
+
+use crate::{Error, Matrix, Result};
+
+/// The most entries that a routine will produce in one result: a gigabyte.
+pub const MAX_ENTRIES: usize = 1 << 27;
+
+/// Mirrored entries may differ by this share of the largest entry, which is far more than the
+/// rounding in a product such as Q Λ Qᵀ.
+const SYMMETRY_TOLERANCE: f64 = 1e-12;
+
+/// Requires at least one entry, and no NaN or infinity.
+pub fn vector(name: &'static str, x: &[f64]) -> Result<()> {
+    entries(name, x, |at| format!("entry {at}"))
+}
+
+/// Requires at least one entry, and no NaN or infinity.
+pub fn matrix(name: &'static str, a: &Matrix) -> Result<()> {
+    entries(name, a.as_slice(), |at| {
+        format!("row {}, column {}", at / a.cols(), at % a.cols())
+    })
+}
+
+/// Requires a [`matrix`] with as many rows as columns.
+pub fn square(a: &Matrix) -> Result<()> {
+    matrix("the matrix", a)?;
+    if a.rows() != a.cols() {
+        return Err(Error::NotSquare {
+            rows: a.rows(),
+            cols: a.cols(),
+        });
+    }
+    Ok(())
+}
+
+/// Requires a [`square`] matrix that equals its transpose, up to rounding.
+pub fn symmetric(a: &Matrix) -> Result<()> {
+    square(a)?;
+    let tolerance = SYMMETRY_TOLERANCE * a.largest_entry();
+    for row in 0..a.rows() {
+        for column in 0..row {
+            if (a[(row, column)] - a[(column, row)]).abs() > tolerance {
+                return Err(Error::NotSymmetric { row, column });
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Requires a [`vector`] of exactly `expected` entries.
+pub fn vector_of_length(name: &'static str, x: &[f64], expected: usize) -> Result<()> {
+    if x.len() != expected {
+        return Err(Error::Shape(format!(
+            "{name} needs {expected} entries, but has {}",
+            x.len()
+        )));
+    }
+    vector(name, x)
+}
+
+/// Requires the two sides of A x = b: a [`matrix`], and a [`vector`] with one entry a row.
+pub fn system(a: &Matrix, b: &[f64]) -> Result<()> {
+    matrix("the matrix", a)?;
+    vector_of_length("the right-hand side", b, a.rows())
+}
+
+/// Requires that a result of this shape stays within [`MAX_ENTRIES`].
+pub fn fits(name: &'static str, rows: usize, cols: usize) -> Result<()> {
+    if rows.max(1).saturating_mul(cols.max(1)) > MAX_ENTRIES {
+        let problem = format!("{name} would be {rows}×{cols}, more than {MAX_ENTRIES} entries");
+        return Err(Error::TooLarge(problem));
+    }
+    Ok(())
+}
+
+/// Requires that a result computed from finite input is still finite.
+pub fn in_range(name: &'static str, result: &[f64]) -> Result<()> {
+    if result.iter().all(|entry| entry.is_finite()) {
+        Ok(())
+    } else {
+        Err(Error::Overflow(name))
+    }
+}
+
+fn entries(name: &'static str, values: &[f64], place: impl Fn(usize) -> String) -> Result<()> {
+    if values.is_empty() {
+        return Err(Error::Shape(format!("{name} has no entries")));
+    }
+    match values.iter().position(|value| !value.is_finite()) {
+        Some(at) => Err(Error::NonFinite {
+            name,
+            value: values[at],
+            place: place(at),
+        }),
+        None => Ok(()),
+    }
+}
