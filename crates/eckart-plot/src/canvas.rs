@@ -107,6 +107,6 @@ fn register_font() {
     });
 }
 
-fn rendering(cause: impl ToString) -> Error {
+pub(crate) fn rendering(cause: impl ToString) -> Error {
     Error::Rendering(cause.to_string())
 }

@@ -4,6 +4,8 @@
 //! the program, so a PNG has the same pixels on every machine.
 
 mod canvas;
+pub mod compression;
+pub mod report;
 pub mod style;
 
 pub use canvas::{Area, Error, Figure, Result};
