@@ -1,0 +1,108 @@
+"""Runs the contenders of a case one after another, and keeps their results on disk."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from .cases import Case
+from .contenders import JOBS, Contender
+from .environments import CACHE, MKL, OPENBLAS, ROOT, is_ready, python
+from .timing import reference_file
+
+OURS = "eckart"
+THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "RAYON")
+LONGEST_CALL = 120.0
+# A peer whose first call takes this much longer than the best right one so far cannot win.
+HOPELESS_FACTOR, WARM_UP_SECONDS = 2.0, 1.0
+
+
+@dataclass
+class Result:
+    seconds: float | None = None
+    error: float | None = None
+    memory: int | None = None
+    right: bool = False
+    failure: str = ""
+
+
+Results = dict[str, Result]
+
+
+def results_file(case: Case) -> Path:
+    return CACHE / "results" / f"{case.key}.json"
+
+
+def load(case: Case) -> Results:
+    file = results_file(case)
+    saved = json.loads(file.read_text()) if file.exists() else {}
+    return {name: Result(**fields) for name, fields in saved.items()}
+
+
+def save(case: Case, results: Results) -> None:
+    results_file(case).parent.mkdir(parents=True, exist_ok=True)
+    results_file(case).write_text(json.dumps({name: asdict(r) for name, r in results.items()}))
+
+
+def fastest_right_peer(results: Results) -> tuple[str, float] | None:
+    times = {name: r.seconds for name, r in results.items() if r.right and r.seconds}
+    peers = [(name, seconds) for name, seconds in times.items() if name != OURS]
+    return min(peers, key=lambda peer: peer[1], default=None)
+
+
+def entrants(case: Case) -> Iterator[tuple[str, Contender, Path]]:
+    for contender in JOBS[case.job].contenders:
+        if contender.applies(case):
+            yield contender.name, contender, OPENBLAS
+            if contender.blas and is_ready(MKL):
+                yield f"{contender.name} (MKL)", contender, MKL
+
+
+def in_worker(
+    environment: Path, function: str, case: Case, *arguments: Any
+) -> subprocess.CompletedProcess[str]:
+    variables = dict(os.environ, PATH=f"{environment / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    if case.threads:
+        variables |= {f"{library}_NUM_THREADS": str(case.threads) for library in THREAD_LIMITS}
+    request = json.dumps([function, asdict(case), *arguments])
+    command = [python(environment), "-m", "bench.worker", request]
+    return subprocess.run(command, capture_output=True, text=True, env=variables, cwd=ROOT)
+
+
+def prepare(case: Case) -> None:
+    if not reference_file(case).exists():
+        print(f"{case.name}: preparing the input and its reference", file=sys.stderr)
+        process = in_worker(OPENBLAS, "prepare", case)
+        if process.returncode:
+            sys.exit(process.stderr)
+
+
+def race(
+    case: Case, chosen: list[tuple[str, Contender, Path]], repeats: int, budget: float
+) -> None:
+    results = load(case)
+    for name, _, _ in chosen:
+        results.pop(name, None)
+    for name, contender, environment in chosen:
+        best, patience = fastest_right_peer(results), LONGEST_CALL
+        if best and name != OURS:
+            patience = HOPELESS_FACTOR * best[1] + WARM_UP_SECONDS
+        process = in_worker(environment, "measure", case, contender.name, patience, repeats, budget)
+        if process.returncode == -signal.SIGALRM:
+            result = Result(failure=f"stopped after {patience:.1f} s")
+        elif process.returncode:
+            last_line = process.stderr.strip().rpartition("\n")[2]
+            result = Result(failure=last_line or f"exit status {process.returncode}")
+        else:
+            measured = json.loads(process.stdout.splitlines()[-1])
+            right = contender.approximate or measured["error"] <= case.tolerance
+            result = Result(**measured, right=right)
+        results[name] = result
+        save(case, results)
+        outcome = result.failure or f"{result.seconds:.3g} s, error {result.error:.0e}"
+        print(f"{case.name}: {name}: {outcome}", file=sys.stderr)
