@@ -1,0 +1,37 @@
+//! Dense factorizations. This is the only caller of faer's decompositions, and guards each of them.
+//!
+//! Every factorization works in `f64`. The public types are thin generic shells that round the
+//! results to the caller's type.
+
+mod cholesky;
+mod eigen;
+mod householder;
+mod jacobi;
+mod lu;
+mod qr;
+mod support;
+mod svd;
+mod symmetric;
+mod tall;
+mod trapezoid;
+pub(crate) mod triangular;
+
+pub use cholesky::Cholesky;
+pub use eigen::{Complex, Eigen, eigenvalues};
+pub use lu::Lu;
+pub use qr::{PivotedQr, Qr, qr_r};
+pub use support::Triangle;
+pub use svd::{Cutoff, Svd, singular_values};
+pub use symmetric::{SymmetricEigen, symmetric_eigenvalues};
+
+pub(crate) use householder::Householder;
+pub(crate) use jacobi::jacobi_svd;
+pub(crate) use qr::{orthonormalize, pivot_order};
+pub(crate) use support::{Vectors, check_symmetric, finished, read_right_side};
+pub(crate) use svd::{INPUT_ROUNDINGS, Triplets, WORKING_ROUNDINGS, svd, svd_of};
+pub(crate) use symmetric::symmetric_eigen;
+pub(crate) use tall::{Quality, TallFactor};
+pub(crate) use trapezoid::{Pile, Trapezoid};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,250 @@
+//! Passes that multiply standardized rows by a small matrix.
+
+use faer::Par;
+use faer::prelude::{Reborrow, ReborrowMut};
+
+use super::memory::Ahead;
+use super::product::{NARROW, add_matrix, faer_product, product};
+use super::tile::Lane;
+use super::{
+    Block, Columns, SparseOperator, Split, Standardized, Update, allocate, eliminate, vector,
+};
+use crate::error::{Result, expect_size};
+use crate::matrix::{Data, Matrix, Mut, Operator, Order, Owned, Precision, Real, Ref, View};
+
+/// Rows of a block in a product that is wide enough to be bound by arithmetic.
+const WIDE_ROWS: usize = 192;
+/// Rows of fewer entries are too short for the tiles, so such blocks are stored by columns.
+const LONG_ROW: usize = 64;
+
+impl Standardized<'_> {
+    /// The layout of blocks for a product with `vectors` columns, done `times` over.
+    pub(super) fn product_blocks(&self, vectors: usize, times: usize) -> (Split, Order) {
+        let order = if self.width() < LONG_ROW { Order::ColumnMajor } else { self.order() };
+        let (flops, bytes) = ((2 * vectors * times) as f64, 8 * vectors * self.width());
+        if vectors <= NARROW {
+            return (self.split(order, flops, bytes), order);
+        }
+        let rows = WIDE_ROWS.min(2 * vectors);
+        (Split::new(self.length(), rows, flops * self.width() as f64, bytes), order)
+    }
+
+    /// `A P⁻¹ right`, for the upper triangle `P` if there is one.
+    pub(crate) fn times(&self, preconditioner: Option<Ref>, right: Ref) -> Result<Matrix> {
+        let (split, mut order) = self.product_blocks(right.ncols(), 1);
+        if preconditioner.is_some() {
+            order = Order::ColumnMajor;
+        }
+        let right = Matrix::copy_of(right)?;
+        let mut result = allocate(self.length(), right.cols(), Order::ColumnMajor)?;
+        split.write(
+            result.mat_mut(),
+            || Block::new(split.block(), self.width(), order),
+            |block, range, out| {
+                let (mut block, ahead) = (block.rows(range.len()), self.ahead_of(&range));
+                self.fill(range, block.rb_mut());
+                preconditioner.map_or(Ok(()), |p| eliminate(block.rb_mut(), p))?;
+                product(out, Update::Set, block.rb(), right.mat(), ahead);
+                Ok(())
+            },
+        )?;
+        Ok(result)
+    }
+
+    /// `Aᵀ Y`, where `rows_of_y` writes the rows of `Y` that belong to a block.
+    fn transpose_times(
+        &self,
+        vectors: usize,
+        rows_of_y: impl Fn(usize, Ref, Mut, Ahead) + Sync,
+    ) -> Result<Matrix> {
+        let (split, order) = self.product_blocks(vectors, 2);
+        split.sum(
+            || {
+                let block = Block::new(split.block(), self.width(), order)?;
+                let y = Block::new(split.block(), vectors, Order::ColumnMajor)?;
+                Ok(((block, y), Matrix::zeros(self.width(), vectors)?))
+            },
+            |(block, y), sum, range| {
+                let (mut block, mut y) = (block.rows(range.len()), y.rows(range.len()));
+                let (first, second) = self.ahead_of(&range).halves();
+                self.fill(range.clone(), block.rb_mut());
+                rows_of_y(range.start, block.rb(), y.rb_mut(), first);
+                product(sum.mat_mut(), Update::Add, block.rb().transpose(), y.rb(), second);
+                Ok(())
+            },
+            add_matrix,
+        )
+    }
+
+    /// `aᵀ x` for a dense matrix as it is.
+    pub(crate) fn transposed_product(a: Data, x: Ref) -> Result<Matrix> {
+        match a {
+            Data::F64(a) => super::multiply(a.0.transpose(), x),
+            _ => Standardized::plain(a).apply_transpose(View(x)),
+        }
+    }
+
+    /// The distance of each row from the span of some orthonormal columns.
+    pub(crate) fn distances_from(&self, basis: Ref) -> Result<Vec<f64>> {
+        let (split, _) = self.product_blocks(basis.ncols(), 2);
+        let basis = Matrix::copy_of(basis)?;
+        let mut distances = Matrix::zeros(self.length(), 1)?;
+        split.write(
+            distances.mat_mut(),
+            || {
+                let rows = Block::new(split.block(), self.width(), Order::RowMajor)?;
+                Ok((rows, Block::new(split.block(), basis.cols(), Order::ColumnMajor)?))
+            },
+            |(rows, scores), range, mut out| {
+                let (mut rows, mut scores) = (rows.rows(range.len()), scores.rows(range.len()));
+                self.fill(range, rows.rb_mut());
+                product(scores.rb_mut(), Update::Set, rows.rb(), basis.mat(), Ahead::default());
+                let (mut rest, scores) = (rows.transpose_mut(), scores.rb().transpose());
+                product(rest.rb_mut(), Update::Subtract, basis.mat(), scores, Ahead::default());
+                for i in 0..rest.ncols() {
+                    out[(i, 0)] = vector::norm(crate::matrix::column(rest.rb(), i));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(distances.into_vec())
+    }
+
+    /// `A map + offset` by rows, with the product in `f64`, or in `T` if it is wide.
+    fn map_rows<T: Lane>(&self, map: Ref, offset: &[f64]) -> Result<Matrix<T>> {
+        let (width, outputs) = map.shape();
+        let (split, order) = self.product_blocks(outputs, 1);
+        let mut result = allocate::<T>(self.length(), outputs, Order::RowMajor)?;
+        let finish = |mut out: Mut<T>, products: Option<Ref>| {
+            let finite = add_offset(out.rb_mut(), products, offset);
+            if finite { Ok(()) } else { Err(self.rows.explain_non_finite("the result")) }
+        };
+        if outputs <= NARROW {
+            let map = Matrix::copy_of(map)?;
+            let blocks = || {
+                let products = Block::new(split.block(), outputs, Order::ColumnMajor)?;
+                Ok((Block::new(split.block(), width, order)?, products))
+            };
+            split.write(result.mat_mut(), blocks, |(block, products), range, out| {
+                let (mut block, mut products) =
+                    (block.rows(range.len()), products.rows(range.len()));
+                let ahead = self.ahead_of(&range);
+                self.fill(range, block.rb_mut());
+                product(products.rb_mut(), Update::Set, block.rb(), map.mat(), ahead);
+                finish(out, Some(products.rb()))
+            })?;
+        } else {
+            let map = Matrix::from_fn(outputs, width, |j, i| T::from_f64(map[(i, j)])).transposed();
+            let block = || Block::<T>::new(split.block(), width, self.order());
+            split.write(result.mat_mut(), block, |block, range, mut out| {
+                let mut block = block.rows(range.len());
+                self.fill(range, block.rb_mut());
+                let (columns, block) = (out.rb_mut().transpose_mut(), block.rb().transpose());
+                faer_product(columns, Update::Set, map.mat().transpose(), block, Par::Seq);
+                finish(out, None)
+            })?;
+        }
+        Ok(result)
+    }
+}
+
+/// Sets row-major `out` to `products`, or itself, plus `offset`, and says whether all is finite.
+fn add_offset<T: Real>(out: Mut<T>, products: Option<Ref>, offset: &[f64]) -> bool {
+    let mut by_columns = out.transpose_mut();
+    super::vectorized(
+        #[inline(always)]
+        || {
+            let mut finite = true;
+            for i in 0..by_columns.ncols() {
+                let row = crate::matrix::column_mut(by_columns.rb_mut(), i);
+                let mut set = |entry: &mut T, value: f64| {
+                    *entry = T::from_f64(value);
+                    finite &= entry.to_f64().is_finite();
+                };
+                match products {
+                    None => row.iter_mut().zip(offset).for_each(|(x, c)| set(x, x.to_f64() + c)),
+                    Some(products) => {
+                        let terms = products.row(i).iter().zip(offset);
+                        row.iter_mut().zip(terms).for_each(|(x, (y, c))| set(x, y + c));
+                    }
+                }
+            }
+            finite
+        },
+    )
+}
+
+impl Operator for Standardized<'_> {
+    fn shape(&self) -> (usize, usize) {
+        (self.length(), self.width())
+    }
+
+    fn apply(&self, x: View) -> Result<Matrix> {
+        expect_size("the number of rows to multiply", x.rows(), self.width())?;
+        self.times(None, x.0)
+    }
+
+    fn apply_transpose(&self, x: View) -> Result<Matrix> {
+        expect_size("the number of rows to multiply", x.rows(), self.length())?;
+        self.transpose_times(x.cols(), |first, _, mut y, _| {
+            let rows = y.nrows();
+            y.copy_from(x.0.subrows(first, rows));
+        })
+    }
+
+    fn apply_gram(&self, x: View) -> Result<Matrix> {
+        expect_size("the number of rows to multiply", x.rows(), self.width())?;
+        let x = Matrix::copy_of(x.0)?;
+        self.transpose_times(x.cols(), |_, block, y, ahead| {
+            product(y, Update::Set, block, x.mat(), ahead);
+        })
+    }
+}
+
+/// `(data − origin) · map + offset`, row-major. The origin is subtracted before the product, so a
+/// large one costs no digits, and sparse data stays sparse.
+///
+/// ```
+/// use eckart::{Matrix, affine_map};
+///
+/// let data = Matrix::from_rows(&[[11.0, 22.0]]);
+/// let map = Matrix::from_rows(&[[1.0], [10.0]]);
+/// let image = affine_map::<f64>(&data, Some(&[10.0, 20.0]), map.view(), Some(&[0.5]))?;
+/// assert_eq!(image.as_slice(), [21.5]);
+/// # Ok::<(), eckart::Error>(())
+/// ```
+pub fn affine_map<'a, T: Real>(
+    data: impl Into<Data<'a>>,
+    origin: Option<&[f64]>,
+    map: View,
+    offset: Option<&[f64]>,
+) -> Result<Matrix<T>> {
+    map_data(data.into(), origin, map, offset, T::PRECISION).map(T::from_owned)
+}
+
+fn map_data(
+    data: Data,
+    origin: Option<&[f64]>,
+    map: View,
+    offset: Option<&[f64]>,
+    precision: Precision,
+) -> Result<Owned> {
+    expect_size("the number of columns", data.cols(), map.rows())?;
+    let mut columns = Columns::scaled(vec![1.0; map.rows()]);
+    columns.origin = origin.map_or(columns.origin, <[f64]>::to_vec);
+    let offset = offset.map_or_else(|| vec![0.0; map.cols()], <[f64]>::to_vec);
+    expect_size("the length of the origin", columns.origin.len(), map.rows())?;
+    expect_size("the length of the offset", offset.len(), map.cols())?;
+    let rows = Standardized::new(data.into(), columns);
+    if let Some(sparse) = data.sparse() {
+        let mut result = SparseOperator::new(sparse, &rows)?.apply(map)?.to_order(Order::RowMajor);
+        if !add_offset(result.mat_mut(), None, &offset) {
+            return Err(rows.rows.explain_non_finite("the result"));
+        }
+        return Ok(Owned::F64(result));
+    }
+    match precision {
+        Precision::Single => rows.map_rows(map.0, &offset).map(Owned::F32),
+        Precision::Double => rows.map_rows(map.0, &offset).map(Owned::F64),
+    }
+}

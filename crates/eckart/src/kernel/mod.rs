@@ -1,0 +1,42 @@
+//! Parallel passes over blocks of rows, with all of the engine's SIMD and unsafe code.
+
+#![allow(unsafe_code)]
+
+mod apply;
+mod block;
+mod convert;
+mod extended;
+mod gram;
+mod memory;
+mod moments;
+mod pass;
+mod product;
+mod residual;
+mod sparse_operator;
+mod sparse_product;
+mod standardized;
+mod threads;
+mod tile;
+pub(crate) mod vector;
+
+pub use apply::affine_map;
+pub(crate) use block::Block;
+pub(crate) use extended::Extended;
+pub(crate) use gram::{Gram, eliminate};
+pub(crate) use memory::allocate;
+pub use moments::Moments;
+pub use pass::{Progress, map_parallel, watch};
+pub(crate) use pass::{Split, checkpoint};
+pub(crate) use product::{Update, multiply, multiply_into, solve_right};
+pub(crate) use residual::Gradient;
+pub(crate) use sparse_operator::SparseOperator;
+pub(crate) use standardized::{Columns, Standardized, widen};
+pub(crate) use threads::with_threads;
+pub use threads::{set_threads, threads};
+
+/// Runs `work` compiled for the best instruction set of this processor. Whatever it calls must be
+/// inlined to share that.
+#[inline(always)]
+pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}

@@ -1,0 +1,147 @@
+//! Matrix products: faer's, or our tiles where one side is narrow.
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::prelude::ReborrowMut;
+use faer::{Accum, Par};
+
+use super::memory::Ahead;
+use super::pass::Split;
+use super::tile::{Combine, Dots, Lane, Task};
+use super::{allocate, vector, with_threads};
+use crate::error::Result;
+use crate::matrix::{Matrix, Mut, Order, Ref, column};
+
+/// Up to this many columns on the right, our tiles are quicker than faer's product.
+pub(super) const NARROW: usize = 24;
+/// Columns shorter than this leave our tiles mostly idle.
+const SHORT: usize = 24;
+/// Up to this size, a triangle stays in cache while our tiles substitute with it.
+const SMALL_TRIANGLE: usize = 256;
+/// Rows that one step of a threaded product takes.
+const STEP_ROWS: usize = 1536;
+
+/// What a product does to its destination.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Update {
+    Set,
+    Add,
+    Subtract,
+}
+
+impl Update {
+    fn sign(self) -> f64 {
+        if self == Self::Subtract { -1.0 } else { 1.0 }
+    }
+}
+
+#[inline(never)]
+pub(super) fn faer_product<T: Lane>(
+    out: Mut<T>,
+    update: Update,
+    left: Ref<T>,
+    right: Ref<T>,
+    par: Par,
+) {
+    let accumulate = if update == Update::Set { Accum::Replace } else { Accum::Add };
+    matmul(out, accumulate, left, right, T::from_f64(update.sign()), par);
+}
+
+/// `left · right` on this thread.
+pub(super) fn product(mut out: Mut, update: Update, left: Ref, right: Ref, ahead: Ahead) {
+    let narrow = right.ncols() <= NARROW;
+    let dots = left.col_stride() == 1 && right.row_stride() == 1 && left.ncols() >= SHORT;
+    let combine = left.row_stride() == 1 && out.row_stride() == 1 && left.nrows() >= SHORT / 2;
+    if !(narrow && (dots || combine)) {
+        return faer_product(out, update, left, right, Par::Seq);
+    }
+    if update == Update::Set {
+        out.fill(0.0);
+    }
+    let sign = update.sign();
+    if dots {
+        Dots { out, x: left.transpose(), y: right, sign, upper: false, ahead }.run();
+    } else {
+        Combine { out, coefficients: right, task: Task::Add { x: left, sign }, ahead }.run();
+    }
+}
+
+/// `left · right`, on all threads if it is large.
+pub(crate) fn multiply_into(mut out: Mut, update: Update, left: Ref, right: Ref) -> Result<()> {
+    let (rows, inner, cols) = (left.nrows(), left.ncols(), right.ncols());
+    let none = Ahead::default();
+    // Reading a narrow product's long side costs as much as a dozen more columns would.
+    let flops = 2.0 * rows as f64 * inner as f64 * (cols + 12) as f64;
+    if inner > STEP_ROWS && inner > 8 * rows.max(cols) {
+        let sum = Split::new(inner, STEP_ROWS, flops / inner as f64, 8 * rows * cols).sum(
+            || Ok(((), Matrix::zeros(rows, cols)?)),
+            |(), sum, part| {
+                let (start, length) = (part.start, part.len());
+                let (left, right) = (left.subcols(start, length), right.subrows(start, length));
+                product(sum.mat_mut(), Update::Add, left, right, none);
+                Ok(())
+            },
+            add_matrix,
+        )?;
+        for j in 0..cols {
+            for i in 0..rows {
+                let old = if update == Update::Set { 0.0 } else { out[(i, j)] };
+                out[(i, j)] = old + update.sign() * sum[(i, j)];
+            }
+        }
+    } else if flops < super::threads::PARALLEL_FLOPS {
+        product(out, update, left, right, none);
+    } else if cols <= NARROW {
+        let step = (rows / 16).next_multiple_of(48).clamp(48, STEP_ROWS);
+        Split::new(rows, step, flops / rows as f64, 0).write(
+            out,
+            || Ok(()),
+            |(), part, out| {
+                product(out, update, left.subrows(part.start, part.len()), right, none);
+                Ok(())
+            },
+        )?;
+    } else {
+        with_threads(flops, |par| faer_product(out, update, left, right, par));
+    }
+    Ok(())
+}
+
+pub(crate) fn multiply(left: Ref, right: Ref) -> Result<Matrix> {
+    let mut out = allocate(left.nrows(), right.ncols(), Order::ColumnMajor)?;
+    multiply_into(out.mat_mut(), Update::Set, left, right)?;
+    Ok(out)
+}
+
+pub(super) fn add_matrix(sum: &mut Matrix, other: Matrix) {
+    vector::add_scaled(sum.values_mut(), 1.0, other.as_slice());
+}
+
+/// `rows ← rows · triangle⁻¹` by substitution, for an upper triangle and contiguous columns.
+pub(crate) fn solve_right(mut rows: Mut, triangle: Ref) -> Result<()> {
+    let (count, size) = rows.shape();
+    let flops_each = (size * (size + 24)) as f64;
+    if size > SMALL_TRIANGLE {
+        with_threads(count as f64 * flops_each, |par| {
+            solve_lower_triangular_in_place(triangle.transpose(), rows.transpose_mut(), par);
+        });
+        return Ok(());
+    }
+    let reciprocals: Vec<f64> = (0..size).map(|j| triangle[(j, j)].recip()).collect();
+    let task = Task::Solve { reciprocals: &reciprocals };
+    Split::new(count, STEP_ROWS, flops_each, 0).write(
+        rows.rb_mut(),
+        || Ok(()),
+        |(), _, out| {
+            Combine { out, coefficients: triangle, task, ahead: Ahead::default() }.run();
+            Ok(())
+        },
+    )
+}
+
+/// Adds the square of each column's norm to `squares`.
+pub(super) fn add_squares(squares: &mut [f64], columns: Ref) {
+    for (j, sum) in squares.iter_mut().enumerate() {
+        *sum += vector::dot(column(columns, j), column(columns, j));
+    }
+}

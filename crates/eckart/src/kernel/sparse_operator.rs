@@ -1,0 +1,179 @@
+//! A sparse matrix that is centred, scaled and weighted without being filled in.
+
+use faer::prelude::ReborrowMut;
+
+use super::sparse_product::{Bundle, scatter, times};
+use super::{Columns, Standardized, Update, allocate, multiply, multiply_into};
+use crate::error::{Result, expect_size};
+use crate::matrix::{Matrix, Mut, Operator, Order, Ref, Sparse, Transposed, View};
+
+/// Eight vectors of this length still fit a second-level cache; for longer ones four are quicker.
+const CACHED_LENGTH: usize = 8192;
+
+/// `√weights · (A − 1 meanᵀ) · scale`.
+///
+/// The mean is subtracted after the product, which costs no digits while it is comparable to a
+/// column's spread. That holds for every column with a fair share of zeros. The others are nearly
+/// dense anyway, and are kept apart as centred dense columns.
+pub(crate) struct SparseOperator<'a> {
+    sparse: Sparse<'a>,
+    mean: Vec<f64>,
+    /// Zero for the columns that are kept apart.
+    scale: Vec<f64>,
+    roots: Option<Vec<f64>>,
+    dense_columns: Vec<usize>,
+    dense: Matrix,
+}
+
+/// A column is kept apart when the entries within half the mean of it carry this much of the
+/// weight. Otherwise its spread is at least a twentieth of its mean.
+const CLUSTERED_SHARE: f64 = 0.99;
+
+impl<'a> SparseOperator<'a> {
+    /// The operator of `view`, whose features are `sparse`, ignoring a transposition.
+    pub(crate) fn new(sparse: Sparse<'a>, view: &Standardized) -> Result<Self> {
+        let Columns { origin, rest, scale } = &view.columns;
+        let dense_columns = clustered_columns(sparse, origin, view.rows.weights);
+        let roots: Option<Vec<f64>> =
+            view.rows.weights.map(|weights| weights.iter().map(|weight| weight.sqrt()).collect());
+        let mut dense = Matrix::zeros(sparse.rows(), dense_columns.len())?;
+        if !dense_columns.is_empty() {
+            let mut places = vec![None; sparse.cols()];
+            dense_columns.iter().enumerate().for_each(|(place, &j)| places[j] = Some(place));
+            sparse
+                .for_each(|i, j, value| places[j].into_iter().for_each(|k| dense[(i, k)] += value));
+        }
+        let mut scale = scale.clone();
+        for (place, &j) in dense_columns.iter().enumerate() {
+            let factor = std::mem::take(&mut scale[j]);
+            dense.col_mut(place).iter_mut().for_each(|x| *x = (*x - origin[j] - rest[j]) * factor);
+        }
+        roots.iter().for_each(|roots| dense.scale_rows(|i| roots[i]));
+        Ok(Self { sparse, mean: origin.clone(), scale, roots, dense_columns, dense })
+    }
+
+    /// The quickest operator for a view of any kind.
+    pub(crate) fn or_dense(view: Standardized<'a>) -> Result<Box<dyn Operator + 'a>> {
+        let Some(sparse) = view.sparse() else { return Ok(Box::new(view)) };
+        let operator = Self::new(sparse, &view)?;
+        Ok(if view.transposed { Box::new(Transposed(operator)) } else { Box::new(operator) })
+    }
+
+    /// How many vectors one pass over this matrix should take.
+    pub(crate) fn block_size(sparse: Sparse) -> usize {
+        if sparse.line_length <= CACHED_LENGTH { 8 } else { 4 }
+    }
+
+    fn root(&self, row: usize) -> f64 {
+        self.roots.as_ref().map_or(1.0, |roots| roots[row])
+    }
+
+    /// Does a product for a few columns of `x` at a time.
+    fn by_bundles(&self, product: Product, x: View) -> Result<Matrix> {
+        let (rows, cols) = self.shape();
+        let (inputs, outputs) = match product {
+            Product::Plain => (cols, rows),
+            Product::Transpose => (rows, cols),
+            Product::Gram => (cols, cols),
+        };
+        expect_size("the number of rows to multiply", x.rows(), inputs)?;
+        let mut result = allocate(outputs, x.cols(), Order::ColumnMajor)?;
+        let step = Self::block_size(self.sparse);
+        for first in (0..x.cols()).step_by(step) {
+            let count = step.min(x.cols() - first);
+            let (x, out) = (x.0.subcols(first, count), result.mat_mut().subcols_mut(first, count));
+            match count {
+                1 => self.bundle::<1>(product, x, out)?,
+                2..=4 => self.bundle::<4>(product, x, out)?,
+                _ => self.bundle::<8>(product, x, out)?,
+            }
+        }
+        Ok(result)
+    }
+
+    fn bundle<const B: usize>(&self, product: Product, x: Ref, mut out: Mut) -> Result<()> {
+        let (sums, total) = if product == Product::Transpose {
+            let y = Bundle::<B>::of(x, |i| self.root(i))?;
+            (times(self.sparse.transposed(), &y)?, y.combination(|_| 1.0))
+        } else {
+            let x = Bundle::<B>::of(x, |j| self.scale[j])?;
+            let shift = x.combination(|j| self.mean[j]);
+            if product == Product::Plain {
+                let products = times(self.sparse, &x)?;
+                write(out.rb_mut(), &products, |i, k, sum| (sum - shift[k]) * self.root(i));
+                return Ok(());
+            }
+            scatter(self.sparse, Some(&x), |i, y| {
+                let weight = self.root(i) * self.root(i);
+                (0..B).for_each(|k| y[k] = (y[k] - shift[k]) * weight);
+            })?
+        };
+        write(out, &sums, |j, k, sum| (sum - self.mean[j] * total[k]) * self.scale[j]);
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Product {
+    Plain,
+    Transpose,
+    Gram,
+}
+
+fn write<const B: usize>(mut out: Mut, from: &Bundle<B>, rule: impl Fn(usize, usize, f64) -> f64) {
+    for (i, row) in from.rows().iter().enumerate() {
+        for (k, entry) in out.rb_mut().row_mut(i).iter_mut().enumerate() {
+            *entry = rule(i, k, row[k]);
+        }
+    }
+}
+
+/// The columns whose mean is large beside their spread.
+fn clustered_columns(sparse: Sparse, mean: &[f64], weights: Option<&[f64]>) -> Vec<usize> {
+    if mean.iter().all(|&mean| mean == 0.0) {
+        return Vec::new();
+    }
+    let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
+    let needed = CLUSTERED_SHARE * (0..sparse.rows()).map(weight).sum::<f64>();
+    let mut near = vec![0.0; mean.len()];
+    sparse.for_each(|i, j, value| {
+        // An entry that may be one of several duplicates says nothing about their sum.
+        let close = !sparse.sorted || (value - mean[j]).abs() < mean[j].abs() / 2.0;
+        near[j] += f64::from(close) * weight(i);
+    });
+    (0..mean.len()).filter(|&j| mean[j] != 0.0 && near[j] >= needed).collect()
+}
+
+impl Operator for SparseOperator<'_> {
+    fn shape(&self) -> (usize, usize) {
+        (self.sparse.rows(), self.sparse.cols())
+    }
+
+    fn apply(&self, x: View) -> Result<Matrix> {
+        let mut result = self.by_bundles(Product::Plain, x)?;
+        if !self.dense_columns.is_empty() {
+            let columns = &self.dense_columns;
+            let chosen = Matrix::from_fn(columns.len(), x.cols(), |i, j| x.get(columns[i], j));
+            multiply_into(result.mat_mut(), Update::Add, self.dense.mat(), chosen.mat())?;
+        }
+        Ok(result)
+    }
+
+    fn apply_transpose(&self, x: View) -> Result<Matrix> {
+        let mut result = self.by_bundles(Product::Transpose, x)?;
+        if !self.dense_columns.is_empty() {
+            let products = multiply(self.dense.mat().transpose(), x.0)?;
+            for (place, &j) in self.dense_columns.iter().enumerate() {
+                result.mat_mut().row_mut(j).copy_from(products.mat().row(place));
+            }
+        }
+        Ok(result)
+    }
+
+    fn apply_gram(&self, x: View) -> Result<Matrix> {
+        if self.sparse.order == Order::RowMajor && self.dense_columns.is_empty() {
+            return self.by_bundles(Product::Gram, x);
+        }
+        self.apply_transpose(self.apply(x)?.view())
+    }
+}

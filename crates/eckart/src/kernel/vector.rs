@@ -1,0 +1,114 @@
+//! Operations on single vectors.
+
+use super::vectorized;
+
+/// Independent partial sums, enough to fill the widest registers.
+const LANES: usize = 8;
+/// Longer sums are halved, so that rounding grows with the logarithm of the length.
+const PAIRWISE_LENGTH: usize = 512;
+/// Shorter vectors are not worth choosing an instruction set for.
+const SHORT: usize = 32;
+
+pub(crate) fn dot(x: &[f64], y: &[f64]) -> f64 {
+    debug_assert_eq!(x.len(), y.len());
+    if x.len() < SHORT {
+        return x.iter().zip(y).fold(0.0, |sum, (x, y)| sum + x * y);
+    }
+    if x.len() > PAIRWISE_LENGTH {
+        let half = (x.len() / 2).next_multiple_of(2 * LANES);
+        return dot(&x[..half], &y[..half]) + dot(&x[half..], &y[half..]);
+    }
+    vectorized(
+        #[inline(always)]
+        || {
+            let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<16>(), y.as_chunks::<16>());
+            let mut sums = [0.0; 2 * LANES];
+            for (x, y) in x.iter().zip(y) {
+                for lane in 0..2 * LANES {
+                    sums[lane] += x[lane] * y[lane];
+                }
+            }
+            let rest: f64 = x_rest.iter().zip(y_rest).map(|(x, y)| x * y).sum();
+            let quarter = |i: usize| (sums[i] + sums[i + 4]) + (sums[i + 8] + sums[i + 12]);
+            (quarter(0) + quarter(2)) + (quarter(1) + quarter(3)) + rest
+        },
+    )
+}
+
+pub(crate) fn sum(x: &[f64]) -> f64 {
+    sum_of(x, |x| x)
+}
+
+/// A pairwise sum of a function of the entries.
+pub(crate) fn sum_of(x: &[f64], term: impl Fn(f64) -> f64 + Copy) -> f64 {
+    if x.len() > PAIRWISE_LENGTH / 2 {
+        let (left, right) = x.split_at(x.len() / 2);
+        return sum_of(left, term) + sum_of(right, term);
+    }
+    let (runs, rest) = x.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
+    runs.iter().for_each(|run| (0..LANES).for_each(|lane| sums[lane] += term(run[lane])));
+    rest.iter().fold(sums.iter().sum(), |sum, &x| sum + term(x))
+}
+
+/// `y += factor · x`.
+#[inline]
+pub(crate) fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
+    let short = y.len() < SHORT;
+    let mut work = || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+    if short { work() } else { vectorized(work) }
+}
+
+pub(crate) fn scale(x: &mut [f64], factor: f64) {
+    x.iter_mut().for_each(|x| *x *= factor);
+}
+
+/// The largest magnitude, or NaN if any entry is NaN.
+pub(crate) fn max_abs(x: &[f64]) -> f64 {
+    // Without their sign, floats are ordered as their bits are, and NaN comes above infinity.
+    let work = || {
+        f64::from_bits(x.iter().fold(0, |most: i64, x| most.max(x.abs().to_bits() as i64)) as u64)
+    };
+    if x.len() < SHORT { work() } else { vectorized(work) }
+}
+
+pub(crate) fn all_finite(x: &[f64]) -> bool {
+    max_abs(x).is_finite()
+}
+
+/// The Euclidean norm, also where the squares would overflow or underflow.
+pub(crate) fn norm(x: &[f64]) -> f64 {
+    let squares = dot(x, x);
+    if (1e-270..f64::INFINITY).contains(&squares) {
+        return squares.sqrt();
+    }
+    let largest = max_abs(x);
+    if largest == 0.0 || !largest.is_finite() {
+        return largest;
+    }
+    let factor = normalizer(largest);
+    let scaled: Vec<f64> = x.iter().map(|x| x * factor).collect();
+    dot(&scaled, &scaled).sqrt() / factor
+}
+
+const EXPONENT_BIAS: f64 = 1023.0;
+
+/// The binary exponent, as a whole number.
+pub(crate) fn exponent(value: f64) -> f64 {
+    f64::from((value.abs().to_bits() >> 52) as u32) - EXPONENT_BIAS
+}
+
+/// The power of two that brings `size` to between 1 and 2, or as near as a factor with a finite
+/// inverse can. Multiplying by it is exact. For zero it is 1.
+pub(crate) fn normalizer(size: f64) -> f64 {
+    if size == 0.0 || !size.is_finite() {
+        return 1.0;
+    }
+    let exponent = exponent(size).clamp(1.0 - EXPONENT_BIAS, EXPONENT_BIAS - 1.0);
+    f64::from_bits(u64::from((EXPONENT_BIAS - exponent) as u32) << 52)
+}
+
+/// `√(whole² − part²)` without the squares, and 0 where rounding makes the part the larger.
+pub(crate) fn other_leg(whole: f64, part: f64) -> f64 {
+    (whole - part).max(0.0).sqrt() * (whole + part).sqrt()
+}

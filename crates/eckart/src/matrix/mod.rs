@@ -1,0 +1,25 @@
+//! The shapes that input and results take: dense, sparse and matrix-free.
+
+mod data;
+mod dense;
+mod operator;
+mod real;
+mod sparse;
+mod view;
+
+pub(crate) use data::Rounding;
+pub use data::{Data, Rows};
+pub use dense::{Matrix, Order};
+pub(crate) use dense::{column, column_mut, zeroed};
+pub(crate) use operator::{Checked, Transposed};
+pub use operator::{FnOperator, Operator, Source};
+pub(crate) use real::{Owned, narrow};
+pub use real::{Precision, Real};
+pub(crate) use sparse::{Indices, Regrouped, Values, with_arrays};
+pub use sparse::{Sparse, SparseIndex};
+pub use view::View;
+
+/// The engine's working view.
+pub(crate) type Ref<'a, T = f64> = faer::MatRef<'a, T>;
+/// The engine's mutable working view.
+pub(crate) type Mut<'a, T = f64> = faer::MatMut<'a, T>;

@@ -1,0 +1,95 @@
+//! The cost model that chooses between routes to a few singular triplets. Costs are in the time of
+//! one `f64` operation at the processor's peak. Only their ratios matter, and every route is
+//! checked, so a poor estimate costs time and never accuracy.
+
+use crate::kernel::SparseOperator;
+use crate::matrix::{Precision, Sparse};
+
+/// Reading one entry from memory and standardizing it.
+const READ: f64 = 30.0;
+/// One stored entry of a sparse matrix, in a fused pass over a block of vectors.
+const SPARSE_ENTRY: f64 = 80.0;
+/// A full symmetric eigendecomposition, for each cube of the size.
+const EIGEN: f64 = 10.0;
+/// Problems cheaper than this are solved to rounding error, whatever would be quicker.
+const SMALL: f64 = 1e7;
+/// Vectors in a pass over dense data; with fewer, it only waits for memory.
+pub(super) const DENSE_BLOCK: usize = 8;
+
+/// Whether a decomposition of this shape is so cheap that it is simply done in full.
+pub(crate) fn is_small_decomposition(rows: usize, cols: usize) -> bool {
+    let short = rows.min(cols) as f64;
+    rows as f64 * cols as f64 * short + EIGEN * short.powi(3) <= SMALL
+}
+
+pub(super) fn full_eigen(size: usize) -> f64 {
+    let size = size as f64;
+    // Small decompositions run far below the peak.
+    EIGEN * size.powi(3) + 4e3 * size * size
+}
+
+/// The vectors that Lanczos multiplies, for a spectrum that falls off as most data's does.
+fn lanczos_vectors(count: usize, block: usize) -> f64 {
+    (3 * count + 8 * block) as f64
+}
+
+/// Lanczos for `count` pairs of an operator of this size, whose pass over one block costs `pass`.
+pub(super) fn lanczos(size: usize, count: usize, block: usize, pass: f64) -> f64 {
+    let vectors = lanczos_vectors(count, block);
+    if 1.5 * vectors > size as f64 {
+        return f64::INFINITY;
+    }
+    vectors / block as f64 * pass
+        + 6.0 * size as f64 * vectors * vectors
+        + 3.0 * full_eigen(vectors as usize)
+}
+
+/// One product of a dense symmetric matrix with a block.
+pub(super) fn symmetric_pass(size: usize) -> f64 {
+    (size as f64).powi(2) * (2.0 * DENSE_BLOCK as f64 + READ / 2.0)
+}
+
+fn top_eigen(size: usize, count: usize) -> f64 {
+    lanczos(size, count, DENSE_BLOCK, symmetric_pass(size)).min(full_eigen(size))
+}
+
+/// A matrix that is not wide, and how it is stored.
+#[derive(Clone, Copy)]
+pub(super) struct Shape<'a> {
+    pub(super) long: usize,
+    pub(super) short: usize,
+    pub(super) sparse: Option<Sparse<'a>>,
+}
+
+impl Shape<'_> {
+    fn entries(self) -> f64 {
+        self.long as f64 * self.short as f64
+    }
+
+    pub(super) fn block(self) -> usize {
+        self.sparse.map_or(DENSE_BLOCK, SparseOperator::block_size)
+    }
+
+    /// `Aᵀ(A V)` for one block.
+    pub(super) fn pass(self) -> f64 {
+        match self.sparse {
+            Some(sparse) => SPARSE_ENTRY * (sparse.stored() + self.long + self.short) as f64,
+            None => self.entries() * (4.0 * DENSE_BLOCK as f64 + READ / 2.0),
+        }
+    }
+
+    pub(super) fn lanczos(self, count: usize) -> f64 {
+        lanczos(self.short, count, self.block(), self.pass())
+    }
+
+    pub(super) fn gram(self, count: usize, precision: Precision) -> f64 {
+        let speed = if precision == Precision::Single { 2.0 } else { 1.0 };
+        self.entries() * (self.short as f64 / speed + READ) + top_eigen(self.short, count)
+    }
+
+    /// The Gram matrix in `f32`, and its correction on `count` vectors.
+    pub(super) fn corrected_gram(self, count: usize) -> f64 {
+        let correction = self.entries() * (4.5 * count as f64 + 2.0 * READ);
+        self.gram(count, Precision::Single) + correction + top_eigen(self.short, count)
+    }
+}

@@ -1,0 +1,164 @@
+//! A few eigenpairs of a symmetric matrix or operator.
+
+use super::cost::{self, Shape};
+use super::lanczos::{Lanczos, Process, Ritz, Which};
+use super::leading::{FLOOR_ROUNDINGS, Goal, fix_signs};
+use crate::accuracy::{Accuracy, Method};
+use crate::error::{Error, Input, Result};
+use crate::factor::{Vectors, WORKING_ROUNDINGS, check_symmetric, symmetric_eigen};
+use crate::kernel::{SparseOperator, Standardized, multiply, vector, widen};
+use crate::matrix::{Checked, Data, FnOperator, Matrix, Operator, Precision, Source};
+
+/// Some eigenpairs of a symmetric matrix, the most wanted first.
+#[derive(Clone, Debug)]
+pub struct Eigenpairs {
+    /// The eigenvalues.
+    pub values: Vec<f64>,
+    /// The eigenvectors, as orthonormal columns.
+    pub vectors: Matrix,
+    /// `‖A v − λ v‖` for each pair, to within rounding.
+    pub residuals: Vec<f64>,
+    /// How often the matrix was read.
+    pub passes: usize,
+    /// How far the eigenvalues can be trusted.
+    pub accuracy: Accuracy,
+}
+
+/// A matrix up to this size is decomposed in full once the iteration has cost as much.
+const LARGEST_DENSE: usize = 4096;
+
+pub(crate) fn eigenpairs(
+    source: Source,
+    count: usize,
+    which: Which,
+    goal: Goal,
+) -> Result<Eigenpairs> {
+    let ((size, cols), precision) = (source.shape(), source.precision());
+    if size != cols {
+        return Err(Error::NotSquare { rows: size, cols });
+    }
+    super::Count::Exactly(count).check(size)?;
+    let (operator, shape, arithmetic): (Box<dyn Operator>, _, _) = match source {
+        Source::Operator(operator) => (Box::new(Checked(operator)), None, precision),
+        Source::Data(data) => {
+            let operator = SparseOperator::or_dense(Standardized::plain(data))?;
+            probe_symmetry(data, &operator)?;
+            (
+                operator,
+                Some(Shape { long: size, short: size, sparse: data.sparse() }),
+                Precision::Double,
+            )
+        }
+    };
+    let lanczos = goal.lanczos(Process::Symmetric(&operator, which), count, shape, arithmetic);
+    // Eigenvalues in the middle of the spectrum converge slowly and can be missed.
+    let has_fallback = size <= LARGEST_DENSE && goal.most_passes.is_none();
+    let dense_cost = if has_fallback { cost::full_eigen(size) } else { f64::INFINITY };
+    let iterated = match has_fallback && which == Which::SmallestMagnitude {
+        true => None,
+        false => lanczos.run_within(dense_cost)?,
+    };
+    let method = if iterated.is_some() { Method::Lanczos } else { Method::Dense };
+    let mut ritz = match iterated {
+        Some(ritz) => ritz,
+        None => dense_pairs(materialize(source, &operator)?, count, which)?,
+    };
+    let floor = FLOOR_ROUNDINGS * precision.epsilon() * ritz.norm;
+    if let Some(i) =
+        (0..count).find(|&i| ritz.residuals[i] > floor.max(goal.tolerance * ritz.values[i].abs()))
+    {
+        return Err(Error::NoConvergence(format!(
+            "eigenpair {i} has the residual {:.1e} although the iteration converged; \
+             the operator may not be symmetric",
+            ritz.residuals[i]
+        )));
+    }
+    fix_signs(&mut ritz.vectors, None, precision);
+    let accuracy = accuracy(&ritz, precision, method);
+    let Ritz { values, vectors, residuals, passes, .. } = ritz;
+    Ok(Eigenpairs { values, vectors, residuals, passes, accuracy })
+}
+
+/// Rounding the entries moves an eigenvalue by at most `ε/2 · ‖|A|‖`, taken here as `ε ‖A‖`.
+fn accuracy(ritz: &Ritz, precision: Precision, method: Method) -> Accuracy {
+    let errors = ritz.errors.iter().map(|error| error + precision.epsilon() * ritz.norm);
+    let kept = ritz
+        .values
+        .iter()
+        .map(|value| value.abs())
+        .zip(errors)
+        .filter(|(value, error)| value > error);
+    let (smallest, error) = kept.fold((ritz.norm, 0.0_f64), |(smallest, worst), (value, error)| {
+        (smallest.min(value), worst.max(error / value))
+    });
+    Accuracy::new(error, precision, (ritz.norm / smallest).max(1.0), method)
+}
+
+fn materialize(source: Source, operator: &dyn Operator) -> Result<Matrix> {
+    let size = source.shape().0;
+    let matrix = match source {
+        Source::Data(data) => widen(data, Input::Matrix)?,
+        Source::Operator(_) => operator.apply(Matrix::identity(size, size)?.view())?,
+    };
+    check_symmetric(matrix.mat(), source.precision())?;
+    Ok(Matrix::from_fn(size, size, |i, j| matrix[(i.max(j), i.min(j))]))
+}
+
+/// Compares `A x` with `Aᵀ x` for a random `x`, and only if they differ looks for the place.
+fn probe_symmetry(data: Data, operator: &dyn Operator) -> Result<()> {
+    let size = data.rows();
+    let worst_gap = |x: &Matrix| {
+        let (mut gaps, other) = (operator.apply(x.view())?, operator.apply_transpose(x.view())?);
+        let scale = vector::max_abs(gaps.as_slice());
+        vector::add_scaled(gaps.values_mut(), -1.0, other.as_slice());
+        let largest = vector::max_abs(gaps.as_slice());
+        let place = gaps.as_slice().iter().position(|gap| gap.abs() == largest).unwrap_or(0);
+        Ok::<_, Error>((place, largest, scale))
+    };
+    let (row, gap, scale) = worst_gap(&Matrix::random(size, 1, &mut fastrand::Rng::with_seed(1)))?;
+    if !gap.is_finite() {
+        return Err(crate::Rows::new(data).explain_non_finite("a product with the matrix"));
+    }
+    if gap <= 4.0 * FLOOR_ROUNDINGS * data.precision().epsilon() * scale {
+        return Ok(());
+    }
+    let (column, ..) = worst_gap(&Matrix::from_fn(size, 1, |i, _| f64::from(i == row)))?;
+    Err(Error::NotSymmetric { row: row.max(column), column: row.min(column) })
+}
+
+fn dense_pairs(matrix: Matrix, count: usize, which: Which) -> Result<Ritz> {
+    let (all, vectors) = symmetric_eigen(matrix, Vectors::Full)?;
+    let (order, norm) = (&which.order(&all)[..count], vector::max_abs(&all));
+    let errors = vec![WORKING_ROUNDINGS / 2.0 * f64::EPSILON * norm; count];
+    let values = order.iter().map(|&i| all[i]).collect();
+    Ok(Ritz {
+        values,
+        vectors: vectors.select_columns(order),
+        residuals: errors.clone(),
+        errors,
+        norm,
+        passes: 1,
+    })
+}
+
+/// At least the `count` largest eigenpairs of a finite symmetric working matrix; all of them if
+/// that is as quick.
+pub(super) fn largest_pairs(matrix: &Matrix, count: usize, tolerance: f64) -> Result<Ritz> {
+    let size = matrix.rows();
+    // The transpose has contiguous rows, which is the quicker way to multiply.
+    let operator = FnOperator::symmetric(size, |x| multiply(matrix.mat().transpose(), x.0));
+    let lanczos = Lanczos {
+        block: cost::DENSE_BLOCK,
+        pass_cost: cost::symmetric_pass(size),
+        ..Goal { tolerance, most_passes: None }.lanczos(
+            Process::Symmetric(&operator, Which::Largest),
+            count,
+            None,
+            Precision::Double,
+        )
+    };
+    match lanczos.run_within(cost::full_eigen(size))? {
+        Some(ritz) => Ok(ritz),
+        None => dense_pairs(matrix.clone(), size, Which::Largest),
+    }
+}

@@ -1,0 +1,189 @@
+//! Norms and condition numbers.
+
+use crate::error::{Error, Input, Result};
+use crate::factor::{Lu, Vectors, svd_of};
+use crate::kernel::{map_parallel, vector, widen};
+use crate::matrix::{Data, Order, Real, View, narrow};
+
+/// A measure of a matrix's size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Norm {
+    /// The square root of the sum of squared entries.
+    Frobenius,
+    /// The sum of the singular values.
+    Nuclear,
+    /// The largest singular value; the 2-norm.
+    Spectral,
+    /// The smallest singular value.
+    SmallestSingular,
+    /// The largest sum of magnitudes in a column; the 1-norm.
+    MaxColumnSum,
+    /// The smallest sum of magnitudes in a column.
+    MinColumnSum,
+    /// The largest sum of magnitudes in a row; the ∞-norm.
+    MaxRowSum,
+    /// The smallest sum of magnitudes in a row.
+    MinRowSum,
+}
+
+/// `(Σ|xᵢ|ᵖ)^(1/p)`, without overflow on the way. `p = ±∞` gives the largest and smallest magnitude,
+/// and `p = 0` counts the entries that are not zero. NaN is passed on.
+///
+/// ```
+/// assert_eq!(eckart::linalg::vector_norm(&[2.0, -1.0, 2.0], 2.0), 3.0);
+/// assert_eq!(eckart::linalg::vector_norm(&[2.0, -1.0, 2.0], 1.0), 5.0);
+/// ```
+pub fn vector_norm<T: Real>(x: &[T], p: f64) -> T {
+    T::from_f64(norms_of_rows(View::column_vector(x).transposed().into(), p)[0])
+}
+
+/// The [`vector_norm`] of each row.
+///
+/// ```
+/// let a = eckart::Matrix::from_rows(&[[3.0, 4.0], [0.0, -1.0]]);
+/// assert_eq!(eckart::linalg::row_norms(&a, 2.0), [5.0, 1.0]);
+/// ```
+pub fn row_norms<'a, T: Real>(a: impl Into<View<'a, T>>, p: f64) -> Vec<T> {
+    narrow(&norms_of_rows(a.into().into(), p))
+}
+
+/// The norm of a matrix. Those that are sums pass NaN on; the others refuse it.
+///
+/// ```
+/// use eckart::{Matrix, linalg::{Norm, matrix_norm}};
+///
+/// assert_eq!(matrix_norm(&Matrix::from_rows(&[[1.0, -2.0], [3.0, 4.0]]), Norm::MaxRowSum)?, 7.0);
+/// # Ok::<(), eckart::Error>(())
+/// ```
+pub fn matrix_norm<'a, T: Real>(a: impl Into<View<'a, T>>, norm: Norm) -> Result<T> {
+    norm_of(a.into().into(), norm).map(T::from_f64)
+}
+
+/// `‖A‖·‖A⁻¹‖`, which is infinite for a singular matrix. With [`Norm::Spectral`] it is `σ₁/σₙ`, and
+/// the matrix need not be square.
+///
+/// ```
+/// use eckart::{Matrix, linalg::{Norm, condition_number}};
+///
+/// assert_eq!(condition_number(&Matrix::from_rows(&[[8.0, 0.0], [0.0, 2.0]]), Norm::Spectral)?, 4.0);
+/// # Ok::<(), eckart::Error>(())
+/// ```
+pub fn condition_number<'a, T: Real>(a: impl Into<View<'a, T>>, norm: Norm) -> Result<T> {
+    condition_of(a.into().into(), norm).map(T::from_f64)
+}
+
+fn p_norm(x: &[f64], p: f64) -> f64 {
+    let smallest = || {
+        x.iter().fold(
+            f64::INFINITY,
+            |least, x| if x.is_nan() || x.abs() < least { x.abs() } else { least },
+        )
+    };
+    match p {
+        0.0 => x.iter().filter(|&&x| x != 0.0).count() as f64,
+        1.0 => vector::sum_of(x, f64::abs),
+        2.0 => vector::norm(x),
+        f64::INFINITY => vector::max_abs(x),
+        f64::NEG_INFINITY => smallest(),
+        _ => match if p > 0.0 { vector::max_abs(x) } else { smallest() } {
+            size if size == 0.0 || !size.is_finite() => size,
+            size => size * vector::sum_of(x, |x| (x.abs() / size).powf(p)).powf(p.recip()),
+        },
+    }
+}
+
+/// The norm of a vector from the norms of its pieces.
+fn combine(pieces: &[f64], p: f64) -> f64 {
+    if p == 0.0 { vector::sum(pieces) } else { p_norm(pieces, p) }
+}
+
+/// Rows and columns of the tiles in which a matrix is read.
+const TILE: (usize, usize) = (16, 512);
+
+fn norms_of_rows(a: Data, p: f64) -> Vec<f64> {
+    fn of<T: Real>(a: View<T>, p: f64) -> Vec<f64> {
+        let (mut norms, mut buffer, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
+        for top in (0..a.rows()).step_by(TILE.0) {
+            let rows = a.row_range(top..a.rows().min(top + TILE.0));
+            let count = a.cols().div_ceil(TILE.1).max(1);
+            pieces.resize(rows.rows() * count, 0.0);
+            for piece in 0..count {
+                let tile = rows.column_range(piece * TILE.1..a.cols().min((piece + 1) * TILE.1)).0;
+                for i in 0..tile.nrows() {
+                    buffer.clear();
+                    match tile.row(i).try_as_row_major() {
+                        Some(row) => buffer.extend(row.as_slice().iter().map(|x| x.to_f64())),
+                        None => buffer.extend(tile.row(i).iter().map(|x| x.to_f64())),
+                    }
+                    pieces[i * count + piece] = p_norm(&buffer, p);
+                }
+            }
+            norms.extend(
+                pieces.chunks(count).map(|x| if count == 1 { x[0] } else { combine(x, p) }),
+            );
+        }
+        norms
+    }
+    let part = |rows: std::ops::Range<usize>, columns: std::ops::Range<usize>| match a {
+        Data::F32(a) => of(a.row_range(rows).column_range(columns), p),
+        Data::F64(a) => of(a.row_range(rows).column_range(columns), p),
+        Data::Sparse(_) => unreachable!("norms are taken of dense views"),
+    };
+    /// Reading an entry from memory takes as long as this many operations.
+    const FLOPS: usize = 20;
+    let (rows, cols) = (a.rows(), a.cols());
+    // Norms cannot fail, so a cancelled pass is finished on this thread.
+    let threaded = match rows {
+        _ if rows.saturating_mul(cols) < 1 << 18 => None,
+        1 => map_parallel(cols, FLOPS, |range| Ok(part(0..1, range)[0]))
+            .ok()
+            .map(|x| vec![combine(&x, p)]),
+        _ => {
+            let strips = |strips: std::ops::Range<usize>| {
+                Ok(part(strips.start * TILE.0..rows.min(strips.end * TILE.0), 0..cols))
+            };
+            map_parallel(rows.div_ceil(TILE.0), FLOPS * TILE.0 * cols, strips)
+                .ok()
+                .map(|x| x.concat())
+        }
+    };
+    threaded.unwrap_or_else(|| part(0..rows, 0..cols))
+}
+
+fn norm_of(a: Data, norm: Norm) -> Result<f64> {
+    let values = || svd_of(a, Vectors::None).map(|svd| svd.values);
+    let (most, least) = (f64::INFINITY, f64::NEG_INFINITY);
+    let (sizes, p) = match norm {
+        Norm::Frobenius if a.order() == Order::RowMajor => (norms_of_rows(a, 2.0), 2.0),
+        Norm::Frobenius => (norms_of_rows(a.transposed(), 2.0), 2.0),
+        Norm::Nuclear => (values()?, 1.0),
+        Norm::Spectral => (values()?, most),
+        Norm::SmallestSingular => (values()?, least),
+        Norm::MaxColumnSum => (norms_of_rows(a.transposed(), 1.0), most),
+        Norm::MinColumnSum => (norms_of_rows(a.transposed(), 1.0), least),
+        Norm::MaxRowSum => (norms_of_rows(a, 1.0), most),
+        Norm::MinRowSum => (norms_of_rows(a, 1.0), least),
+    };
+    if sizes.is_empty() && p == least {
+        return Err(Error::NotEnoughData("an empty matrix has no smallest value".into()));
+    }
+    Ok(p_norm(&sizes, p))
+}
+
+fn condition_of(a: Data, norm: Norm) -> Result<f64> {
+    if a.rows() == 0 || a.cols() == 0 {
+        return Err(Error::NotEnoughData("an empty matrix has no condition number".into()));
+    }
+    if matches!(norm, Norm::Spectral | Norm::SmallestSingular) {
+        let values = svd_of(a, Vectors::None)?.values;
+        let (first, last) = (values[0], values[values.len() - 1]);
+        let ratio = if norm == Norm::Spectral { first / last } else { last / first };
+        return Ok(if ratio.is_nan() { f64::INFINITY } else { ratio });
+    }
+    let a = widen(a, Input::Matrix)?;
+    match Lu::new(&a)?.inverse() {
+        Ok(inverse) => Ok(norm_of((&a).into(), norm)? * norm_of((&inverse).into(), norm)?),
+        Err(Error::Singular { .. } | Error::Overflow(_)) => Ok(f64::INFINITY),
+        Err(error) => Err(error),
+    }
+}
