@@ -1,9 +1,29 @@
 //! `eckart._native`: the private module under the Python package, with one Rust module per area.
 
+mod accuracy;
+mod array;
+mod error;
+mod linalg;
+mod operator;
+mod pca;
+mod regression;
+mod rows;
+mod run;
+mod stack;
+mod summary;
+mod top_k;
+
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    linalg::register(module)?;
+    operator::register(module)?;
+    pca::register(module)?;
+    regression::register(module)?;
+    run::register(module)?;
+    summary::register(module)?;
+    top_k::register(module)?;
     Ok(())
 }

@@ -1,0 +1,272 @@
+"""Least squares and ridge regression."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import MultiOutputMixin, RegressorMixin
+
+from eckart import _native
+from eckart._estimator import Resumable
+from eckart._native import Summary
+from eckart._types import Array, Fitted, Indices, Layout, Rows, Table
+
+#: The attributes that have one row or entry for each target.
+PER_TARGET = (
+    "coef_",
+    "intercept_",
+    "standard_errors_",
+    "intercept_standard_error_",
+    "residual_norm_",
+    "r_squared_",
+)
+_RIDGE_SOLVERS = ("auto", "svd", "cholesky", "lsqr", "sparse_cg", "sag", "saga", "lbfgs")
+
+
+class LinearModel(MultiOutputMixin, RegressorMixin, Resumable):
+    """Minimises ``‖y − Xw − b‖² + alpha‖w‖²`` for each target."""
+
+    coef_: Array
+    intercept_: Any
+    standard_errors_: Array | None
+    intercept_standard_error_: Any
+    residual_norm_: Any
+    r_squared_: Any
+    rank_: int | None
+    collinear_: Indices
+    singular_: Array | None
+    n_samples_: int
+
+    def fit(self, X: Table, y: Table, sample_weight: Table = None) -> Self:
+        """Fits y, a vector or one column for each target. Weights are frequencies."""
+        intercept, penalties = self._options(y)
+        rows, layout = self._read(X, y, sample_weight)
+        if not isinstance(rows, Rows):
+            summary = rows.summary()
+            return self._finish(layout, self._solve(summary, layout), rows.worth_keeping(summary))
+        if len(penalties) > 1:
+            fitted, kept = _fit_each_penalty(intercept, penalties, rows), None
+        else:
+            # As in scikit-learn, sparse input has no `singular_`: it could cost more than the fit.
+            spectrum = self._has_spectrum and isinstance(rows.features, np.ndarray)
+            fitted, kept = _native.regression_fit((intercept, penalties[0], spectrum), rows)
+        return self._finish(layout, self._shaped(fitted, layout), kept)
+
+    def partial_fit(self, X: Table, y: Table, sample_weight: Table = None) -> Self:
+        """Adds rows. The result is that of one fit on all of them, computed when it is read."""
+        self._options(y)
+        return self._add(X, *self._read(X, y, sample_weight, min_rows=0))
+
+    def predict(self, X: Table) -> Array:
+        """The fitted value of each row."""
+        return self._map_rows(_predict, X, lambda: np.shape(self.coef_)[:-1])
+
+    _has_spectrum = False
+
+    def _penalties(self) -> list[float]:
+        """One penalty for all targets, or one for each."""
+        raise NotImplementedError
+
+    def _options(self, y: Table) -> tuple[bool, list[float]]:
+        if y is None:
+            name = type(self).__name__
+            raise ValueError(f"{name} requires y to be passed, but the target y is None.")
+        if self._flag("positive"):
+            raise ValueError("positive=True is not offered: Eckart has no constrained solver")
+        return self._flag("fit_intercept"), self._penalties()
+
+    def _solve(self, summary: Summary, layout: Layout) -> Fitted:
+        intercept, penalties = self._options(summary)
+        fitted = _solve_each_penalty(intercept, penalties, self._has_spectrum, summary)
+        return self._shaped(fitted, layout)
+
+    def _shaped(self, fitted: Fitted, layout: Layout) -> Fitted:
+        """The engine's results, which have an axis for the targets, in scikit-learn's shapes."""
+        if layout.flat_target:
+            fitted |= {name: fitted[name][0] for name in PER_TARGET if fitted[name] is not None}
+        if not self.fit_intercept:
+            fitted["intercept_"] = 0.0
+        return fitted
+
+
+class LinearRegression(LinearModel):
+    """Ordinary least squares, for any shape and rank.
+
+    It stands in for ``sklearn.linear_model.LinearRegression``. Dependent columns give the
+    solution of least norm, and are named. The input is never changed.
+
+    Parameters
+    ----------
+    fit_intercept : bool
+        Add a constant term.
+    copy_X, tol, n_jobs
+        Accepted for compatibility, and without effect.
+    positive : bool
+        Only False is offered.
+
+    Attributes
+    ----------
+    coef_, intercept_, rank_, singular_
+        As in scikit-learn.
+    standard_errors_, intercept_standard_error_
+        Shaped like ``coef_`` and ``intercept_``, with NaN where they are undefined. None for
+        sparse input with so many columns that it is solved by iteration.
+    collinear_ : array of int
+        The columns that take part in a linear dependence.
+    residual_norm_, r_squared_
+        Of the fit, for each target.
+    accuracy_ : Accuracy
+        The digits to trust in the coefficients, scaled by their columns' norms.
+
+    Examples
+    --------
+    >>> line = LinearRegression().fit([[0], [1], [2]], [1, 3, 5])
+    >>> line.predict([[10]]).round(6)
+    array([21.])
+    """
+
+    _has_spectrum = True
+
+    def __init__(
+        self,
+        *,
+        fit_intercept: bool = True,
+        copy_X: bool = True,
+        tol: float = 1e-6,
+        n_jobs: int | None = None,
+        positive: bool = False,
+    ) -> None:
+        self.fit_intercept = fit_intercept
+        self.copy_X = copy_X
+        self.tol = tol
+        self.n_jobs = n_jobs
+        self.positive = positive
+
+    def _penalties(self) -> list[float]:
+        return [0.0]
+
+
+class Ridge(LinearModel):
+    """Least squares with the penalty ``alpha * ‖coef_‖²``, which spares the intercept.
+
+    It stands in for ``sklearn.linear_model.Ridge``. The input is never changed.
+
+    Parameters
+    ----------
+    alpha : float, or array of shape (n_targets,)
+        The penalty, for all targets or for each.
+    fit_intercept : bool
+        Add a constant term.
+    copy_X, max_iter, tol, solver, random_state
+        Accepted for compatibility, and without effect.
+    positive : bool
+        Only False is offered.
+
+    Attributes
+    ----------
+    coef_, intercept_
+        As in scikit-learn. ``solver_`` names the route taken, and ``n_iter_`` is always 1.
+    residual_norm_, r_squared_
+        Of the fit, for each target.
+    accuracy_ : Accuracy
+        The digits to trust in the coefficients, scaled by their columns' norms.
+
+    Examples
+    --------
+    >>> Ridge(alpha=2.0).fit([[0], [1], [2]], [1, 3, 5]).coef_.round(6)
+    array([1.])
+    """
+
+    solver_: str
+    n_iter_: int
+
+    def __init__(
+        self,
+        alpha: ArrayLike = 1.0,
+        *,
+        fit_intercept: bool = True,
+        copy_X: bool = True,
+        max_iter: int | None = None,
+        tol: float = 1e-4,
+        solver: str = "auto",
+        positive: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.alpha = alpha
+        self.fit_intercept = fit_intercept
+        self.copy_X = copy_X
+        self.max_iter = max_iter
+        self.tol = tol
+        self.solver = solver
+        self.positive = positive
+        self.random_state = random_state
+
+    def _penalties(self) -> list[float]:
+        self._require_choice("solver", _RIDGE_SOLVERS)
+        alpha = np.asarray(self.alpha)
+        numeric = alpha.dtype.kind in "iuf" and alpha.size > 0
+        penalties: list[float] = alpha.ravel().tolist()
+        valid = numeric and all(0 <= penalty < np.inf for penalty in penalties)
+        self._require(valid, "alpha", "a finite number of at least 0, or one for each target")
+        return penalties
+
+    def _shaped(self, fitted: Fitted, layout: Layout) -> Fitted:
+        if len(fitted["coef_"]) == 1 and not layout.flat_target:
+            fitted["coef_"] = fitted["coef_"][0]  # scikit-learn's Ridge flattens this one alone
+        fitted |= {"solver_": fitted["accuracy_"].method, "n_iter_": 1}
+        return super()._shaped(fitted, layout)
+
+
+def _predict(model: LinearModel, rows: Rows, single: bool) -> Array:
+    coefficients = np.asarray(model.coef_)
+    intercepts = np.full(coefficients.shape[:-1] or 1, model.intercept_, dtype=np.float64)
+    predictions = _native.linear_map(rows, coefficients.T, intercepts, single)
+    return predictions[:, 0] if coefficients.ndim == 1 else predictions
+
+
+def _fit_each_penalty(intercept: bool, penalties: list[float], rows: Rows) -> Fitted:
+    assert rows.targets is not None
+    targets = rows.targets.reshape(len(rows.targets), -1)
+    _check_penalty_count(penalties, targets.shape[1])
+    count, columns = rows.features.shape
+    if isinstance(rows.features, np.ndarray) and count >= columns:
+        summary = Summary()  # one pass serves every penalty
+        summary.add(rows)
+        return _solve_each_penalty(intercept, penalties, False, summary)
+    # The first fit takes every target, so that a NaN is named by its column among them all.
+    columns_to_fit = [targets, *targets.T[1:]]
+    fits = [
+        _native.regression_fit((intercept, penalty, False), rows._replace(targets=target))[0]
+        for penalty, target in zip(penalties, columns_to_fit, strict=True)
+    ]
+    return _one_row_from_each([(fit, 0) for fit in fits])
+
+
+def _solve_each_penalty(
+    intercept: bool, penalties: list[float], spectrum: bool, summary: Summary
+) -> Fitted:
+    _check_penalty_count(penalties, summary.targets)
+    fits = {
+        penalty: _native.regression_fit_summary((intercept, penalty, spectrum), summary)
+        for penalty in set(penalties)
+    }
+    if len(fits) == 1:
+        return fits[penalties[0]]
+    return _one_row_from_each([(fits[penalty], row) for row, penalty in enumerate(penalties)])
+
+
+def _check_penalty_count(penalties: list[float], targets: int) -> None:
+    if len(penalties) not in (1, targets):
+        raise ValueError(
+            "Number of targets and number of penalties do not correspond: "
+            f"{targets} != {len(penalties)}"
+        )
+
+
+def _one_row_from_each(picks: list[tuple[Fitted, int]]) -> Fitted:
+    """Joins the given target of each fit. What the targets share comes from the least accurate."""
+    joined = dict(min((fit for fit, _ in picks), key=lambda fit: fit["accuracy_"].digits))
+    for name in PER_TARGET:
+        known = all(fit[name] is not None for fit, _ in picks)
+        joined[name] = np.stack([fit[name][row] for fit, row in picks]) if known else None
+    return joined
