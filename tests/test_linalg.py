@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from eckart import linalg
 
+FUNCTIONS = set(linalg.__all__) - {"LinAlgError"}
 STACKS = [(), (1,), (2, 3), (0,)]
 SQUARE = [(*stack, n, n) for stack in STACKS for n in (0, 1, 3, 8)] + [(70, 70)]
 OBLONG = [(*stack, *sides) for stack in STACKS for sides in [(7, 3), (3, 7), (0, 2), (2, 0)]]
@@ -66,7 +67,7 @@ def assert_orthonormal(q):
     assert_rebuilds(q.mT @ q, np.broadcast_to(np.eye(q.shape[-1]), (q.mT @ q).shape))
 
 
-@pytest.mark.parametrize("name", sorted(set(linalg.__all__) - {"LinAlgError"}))
+@pytest.mark.parametrize("name", sorted(FUNCTIONS))
 def test_signature(name):
     home = next(m for m in (np.linalg, scipy.linalg, scipy.sparse.linalg) if hasattr(m, name))
     ours, theirs = (inspect.signature(getattr(m, name)).parameters for m in (linalg, home))
@@ -233,27 +234,7 @@ def test_singular_matrices():
         linalg.cholesky(-a)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "inv",
-        "det",
-        "slogdet",
-        "cholesky",
-        "qr",
-        "eigh",
-        "eigvalsh",
-        "eig",
-        "eigvals",
-        "svd",
-        "svdvals",
-        "pinv",
-        "cond",
-        "matrix_rank",
-        "null_space",
-        "orth",
-    ],
-)
+@pytest.mark.parametrize("name", sorted(FUNCTIONS - {"norm", "solve", "lstsq", "svds", "eigsh"}))
 def test_non_finite_input_is_refused_with_its_place(name):
     a = np.eye(3)
     a[2, 1] = np.inf

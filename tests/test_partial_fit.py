@@ -106,6 +106,13 @@ def test_any_penalty_without_the_data(table):
         assert_allclose(model.set_params(alpha=alpha).coef_, eckart.Ridge(alpha).fit(X, y).coef_)
 
 
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_it_continues_a_fit_with_one_penalty_for_each_target(form, table):
+    X, y = table[0], np.column_stack([table[1], table[1] ** 2])
+    model = eckart.Ridge([1, 50]).fit(form(X[:30]), y[:30]).partial_fit(X[30:], y[30:])
+    assert_allclose(model.coef_, eckart.Ridge([1, 50]).fit(X, y).coef_)
+
+
 def test_float32_stays_so_until_a_wider_batch_comes(table):
     model = eckart.PCA(2).partial_fit(table[0].astype(np.float32))
     assert model.components_.dtype == np.float32

@@ -7,7 +7,7 @@ worker can be done again.
 import math
 from collections.abc import Callable
 from itertools import accumulate, repeat
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import dask
 import dask.array as da
@@ -21,8 +21,6 @@ from eckart._types import Array, Layout, Products, Rows, Table, float_type
 
 #: A summary holds columns² numbers, 128 MB at this width, and a merge holds several summaries.
 MAX_SUMMARY_COLUMNS = 4000
-#: A fitted model keeps its summary for `partial_fit` while that is at most 8 MB.
-MAX_KEPT_COLUMNS = 1000
 #: The parts that one task merges. Eight keep the tree shallow and a task's memory small.
 FAN_IN = 8
 
@@ -57,18 +55,12 @@ class Partitions:
         rows = None if self._lengths is None else sum(self._lengths)
         return self.reduce(_summarise, Summary.merged, rows, len(self._blocks))
 
-    def worth_keeping(self, summary: Summary) -> Summary | None:
-        """The summary without its rows, if it is small enough to stay in a fitted model."""
-        if self.layout.columns > MAX_KEPT_COLUMNS:
-            return None
-        summary.compact()
-        return summary
-
     def moments(self) -> Moments:
         """One pass for the columns' means and spreads, which also finds the partitions' lengths."""
         parts = self._tasks(Moments.of)
-        moments, *self._lengths = dask.compute(
-            _tree(Moments.merged, parts), *(part.rows for part in parts)
+        moments: Moments
+        moments, self._lengths = dask.compute(
+            _tree(Moments.merged, parts), [part.rows for part in parts]
         )
         return moments
 
@@ -85,7 +77,7 @@ class Partitions:
         def apply_transpose(x: Array) -> Array:
             pieces = np.split(x, list(accumulate(lengths))[:-1])
             parts = self._tasks(multiply, centring, scale, "transpose", last=pieces)
-            return _tree(sum, parts).compute()
+            return cast(Array, _tree(sum, parts).compute())
 
         def apply_gram(x: Array) -> Array:
             return self.reduce(multiply, sum, centring, scale, "gram", _shared(x))
@@ -97,20 +89,18 @@ class Partitions:
         self, each: Callable[..., Result], merge: Callable[[list[Result]], Any], *arguments: Any
     ) -> Result:
         """Merges ``each(rows, *arguments)`` of all partitions, in a tree of fixed order."""
-        return _tree(merge, self._tasks(each, *arguments)).compute()
+        return cast(Result, _tree(merge, self._tasks(each, *arguments)).compute())
 
     def map(
         self, row_shape: tuple[int, ...], single: bool, compute: Callable[..., Array], model: Any
-    ) -> Table:
-        """The lazy array of ``compute(model, rows, single)`` for all partitions."""
+    ) -> Array:
+        """The lazy Dask array of ``compute(model, rows, single)`` for all partitions."""
         parts = self._tasks(_compute_rows, compute, _shared(model), single)
-        lengths = self._lengths or [math.nan] * len(parts)
-        return da.concatenate(
-            [
-                da.from_delayed(part, (length, *row_shape), float_type(single))
-                for part, length in zip(parts, lengths, strict=True)
-            ]
-        )
+        blocks = [
+            da.from_delayed(part, (length, *row_shape), float_type(single))
+            for part, length in zip(parts, self._lengths or repeat(math.nan), strict=False)
+        ]
+        return cast(Array, da.concatenate(blocks))
 
     def _tasks(
         self, function: Callable[..., Any], *arguments: Any, last: list[Any] | None = None
@@ -135,6 +125,8 @@ class Partitions:
         if values is None or (not is_dask(values) and np.ndim(values) == 0):
             return [values] * count
         if is_dask(values):
+            if values.ndim not in (1, 2):
+                raise ValueError(f"{name} must be a vector or a matrix, but has {values.ndim} axes")
             blocks, lengths = _row_blocks(values, self._optimise), _known_lengths(values)
             # Where neither has known lengths they come from one table, or a task will object.
             if len(blocks) == count and lengths == self._lengths:

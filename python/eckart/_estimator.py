@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,11 +11,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from eckart._inputs import as_features, as_rows, feature_names, is_dask, is_single
 from eckart._native import Summary
-from eckart._types import Accuracy, Fitted, Layout, Rows, Table
+from eckart._types import Accuracy, Array, Fitted, Layout, Rows, Table
 
 if TYPE_CHECKING:
     from eckart._dask import Partitions
 
+#: `fit` keeps a summary that it had to make, for `partial_fit`, while that is at most 8 MB.
+MAX_KEPT_COLUMNS = 1000
 _SINGLE = np.finfo(np.float32)
 
 
@@ -48,7 +49,7 @@ class Estimator(BaseEstimator):
 
     def _adopt(self, layout: Layout, fitted: Fitted) -> None:
         """Replaces every fitted attribute."""
-        state = vars(self)
+        state = self.__dict__
         if layout.single:
             fitted = {name: _narrowed(value) for name, value in fitted.items()}
         for name in [name for name in state if _is_result(name)]:
@@ -61,7 +62,7 @@ class Estimator(BaseEstimator):
 
     def _check_columns(self, X: Table, columns: int) -> None:
         """Fails unless X has the columns of the fit; `columns` is their number."""
-        state = vars(self)
+        state = self.__dict__
         unnamed = isinstance(X, np.ndarray) and "feature_names_in_" not in state
         if unnamed and columns == state.get("n_features_in_"):
             return
@@ -73,11 +74,11 @@ class Estimator(BaseEstimator):
 
     def _map_rows(
         self,
-        compute: Callable[[Self, Rows, bool], Any],
+        compute: Callable[[Self, Rows, bool], Array],
         X: Table,
         row_shape: Callable[[], tuple[int, ...]],
         are_features: bool = True,
-    ) -> Any:
+    ) -> Array:
         """Calls ``compute(model, rows, single)`` on X, or lazily on each of its partitions."""
         if self._layout is None:
             check_is_fitted(self)
@@ -132,6 +133,13 @@ class Resumable(Estimator):
         self._summary, self._streamed = summary, False
         return self
 
+    def _finish_from(self, summary: Summary, layout: Layout) -> Self:
+        fitted = self._solve(summary, layout)
+        if layout.columns > MAX_KEPT_COLUMNS:
+            return self._finish(layout, fitted, None)
+        summary.compact()  # nobody expects a fitted model to hold the rows
+        return self._finish(layout, fitted, summary)
+
     def _add(self, X: Table, rows: "Rows | Partitions", layout: Layout) -> Self:
         summary = self._summary_to_continue()
         if self._layout is not None:
@@ -175,7 +183,7 @@ class Resumable(Estimator):
         return self
 
     def _solve_if_pending(self) -> None:
-        if not self._streamed or "accuracy_" in vars(self):
+        if not self._streamed or "accuracy_" in self.__dict__:
             return
         assert self._summary is not None and self._layout is not None
         try:
@@ -194,7 +202,7 @@ class Resumable(Estimator):
 
 
 def is_count(value: object) -> bool:
-    return isinstance(value, int | Integral) and not isinstance(value, bool)
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
 
 def _is_result(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Principal component analysis."""
 
-from numbers import Real
+import sys
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -104,8 +104,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Resumable):
             moments = rows.moments()
             products = rows.products(moments, self.scale)
             return self._finish(layout, _native.pca_fit_operator(options, products, moments), None)
-        summary = rows.summary()
-        return self._finish(layout, self._solve(summary, layout), rows.worth_keeping(summary))
+        return self._finish_from(rows.summary(), layout)
 
     def partial_fit(self, X: Table, y: Table = None, sample_weight: Table = None) -> Self:
         """Adds rows. The result is that of one fit on all of them, computed when it is read."""
@@ -170,8 +169,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Resumable):
     def _keep(self) -> float | str | None:
         keep: Any = self.n_components
         if is_count(keep) and keep >= 0:
-            return int(keep)
-        if isinstance(keep, Real) and 0 < float(keep) < 1:
+            return min(int(keep), sys.maxsize)
+        if isinstance(keep, float | np.floating) and 0 < keep < 1:
             return float(keep)
         expected = "a count, a share of the variance between 0 and 1, 'mle' or None"
         self._require(keep is None or keep == "mle", "n_components", expected)

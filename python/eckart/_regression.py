@@ -5,9 +5,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
+from sklearn.metrics import r2_score
 
 from eckart import _native
 from eckart._estimator import Resumable
+from eckart._inputs import is_dask
 from eckart._native import Summary
 from eckart._types import Array, Fitted, Indices, Layout, Rows, Table
 
@@ -37,46 +39,59 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Resumable):
     singular_: Array | None
     n_samples_: int
 
+    _has_spectrum = False
+
     def fit(self, X: Table, y: Table, sample_weight: Table = None) -> Self:
         """Fits y, a vector or one column for each target. Weights are frequencies."""
-        intercept, penalties = self._options(y)
-        rows, layout = self._read(X, y, sample_weight)
+        intercept, penalties = self._options()
+        rows, layout = self._read(X, self._required(y), sample_weight)
         if not isinstance(rows, Rows):
-            summary = rows.summary()
-            return self._finish(layout, self._solve(summary, layout), rows.worth_keeping(summary))
-        if len(penalties) > 1:
-            fitted, kept = _fit_each_penalty(intercept, penalties, rows), None
-        else:
+            return self._finish_from(rows.summary(), layout)
+        dense = isinstance(rows.features, np.ndarray)
+        if len(penalties) == 1:
             # As in scikit-learn, sparse input has no `singular_`: it could cost more than the fit.
-            spectrum = self._has_spectrum and isinstance(rows.features, np.ndarray)
-            fitted, kept = _native.regression_fit((intercept, penalties[0], spectrum), rows)
+            options = intercept, penalties[0], self._has_spectrum and dense
+            fitted, kept = _native.regression_fit(options, rows)
+        elif dense and len(rows.features) >= layout.columns:
+            summary = Summary()  # one pass serves every penalty
+            summary.add(rows)
+            return self._finish_from(summary, layout)
+        else:
+            fitted, kept = _fit_each_penalty(intercept, penalties, rows)
         return self._finish(layout, self._shaped(fitted, layout), kept)
 
     def partial_fit(self, X: Table, y: Table, sample_weight: Table = None) -> Self:
         """Adds rows. The result is that of one fit on all of them, computed when it is read."""
-        self._options(y)
-        return self._add(X, *self._read(X, y, sample_weight, min_rows=0))
+        self._options()
+        return self._add(X, *self._read(X, self._required(y), sample_weight, min_rows=0))
 
     def predict(self, X: Table) -> Array:
         """The fitted value of each row."""
         return self._map_rows(_predict, X, lambda: np.shape(self.coef_)[:-1])
 
-    _has_spectrum = False
+    def score(self, X: Table, y: Table, sample_weight: Table = None) -> float:
+        """R² of the predictions for X. Of a Dask collection, only they and y are gathered."""
+        given = [y, self.predict(X), sample_weight]
+        y, predicted, sample_weight = (each.compute() if is_dask(each) else each for each in given)
+        return float(r2_score(y, predicted, sample_weight=sample_weight))
 
     def _penalties(self) -> list[float]:
         """One penalty for all targets, or one for each."""
         raise NotImplementedError
 
-    def _options(self, y: Table) -> tuple[bool, list[float]]:
+    def _required(self, y: Table) -> Table:
         if y is None:
             name = type(self).__name__
             raise ValueError(f"{name} requires y to be passed, but the target y is None.")
+        return y
+
+    def _options(self) -> tuple[bool, list[float]]:
         if self._flag("positive"):
             raise ValueError("positive=True is not offered: Eckart has no constrained solver")
         return self._flag("fit_intercept"), self._penalties()
 
     def _solve(self, summary: Summary, layout: Layout) -> Fitted:
-        intercept, penalties = self._options(summary)
+        intercept, penalties = self._options()
         fitted = _solve_each_penalty(intercept, penalties, self._has_spectrum, summary)
         return self._shaped(fitted, layout)
 
@@ -224,22 +239,19 @@ def _predict(model: LinearModel, rows: Rows, single: bool) -> Array:
     return predictions[:, 0] if coefficients.ndim == 1 else predictions
 
 
-def _fit_each_penalty(intercept: bool, penalties: list[float], rows: Rows) -> Fitted:
+def _fit_each_penalty(
+    intercept: bool, penalties: list[float], rows: Rows
+) -> tuple[Fitted, Summary | None]:
     assert rows.targets is not None
     targets = rows.targets.reshape(len(rows.targets), -1)
     _check_penalty_count(penalties, targets.shape[1])
-    count, columns = rows.features.shape
-    if isinstance(rows.features, np.ndarray) and count >= columns:
-        summary = Summary()  # one pass serves every penalty
-        summary.add(rows)
-        return _solve_each_penalty(intercept, penalties, False, summary)
-    # The first fit takes every target, so that a NaN is named by its column among them all.
-    columns_to_fit = [targets, *targets.T[1:]]
-    fits = [
+    # The first fit takes every target, so that its errors and its summary are those of the whole.
+    first, summary = _native.regression_fit((intercept, penalties[0], False), rows)
+    others = [
         _native.regression_fit((intercept, penalty, False), rows._replace(targets=target))[0]
-        for penalty, target in zip(penalties, columns_to_fit, strict=True)
+        for penalty, target in zip(penalties[1:], targets.T[1:], strict=True)
     ]
-    return _one_row_from_each([(fit, 0) for fit in fits])
+    return _one_row_from_each([(fit, 0) for fit in [first, *others]]), summary
 
 
 def _solve_each_penalty(

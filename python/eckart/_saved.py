@@ -66,13 +66,13 @@ def load(path: str | os.PathLike[str]) -> Model:
     return model
 
 
-def _built(estimator: Any, options: dict[str, Any]) -> Any:
+def _built(estimator: type[Model], options: dict[str, Any]) -> Model:
     known = estimator().get_params()
     return estimator(**{name: value for name, value in options.items() if name in known})
 
 
 def _layout(fitted: Fitted, columns: list[str] | None, options: dict[str, Any]) -> Layout:
-    rows, width = fitted.get("components_", fitted.get("coef_", np.empty((0, 0)))).shape
+    rows, width = fitted["coef_" if "coef_" in fitted else "components_"].shape
     names = None if columns is None else np.array(columns, dtype=object)
     flat_target = rows == 1 and options.get("flat_target", True)
     return Layout(width, names, options.get("dtype") == "float32", flat_target)

@@ -103,9 +103,10 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
         if isinstance(rows, Rows):
             found = _native.top_svd(rows.features, k)
             scores = _native.linear_map(rows, found.right, None, layout.single)
-            moments = Moments.of(Rows(scores)), Moments.of(rows)
+            moments = [Moments.of(Rows(scores)), Moments.of(rows)]
         else:
-            scores, (found, moments) = None, _decompose_partitions(rows, k)
+            scores, found = None, _decompose_partitions(rows, k)
+            moments = rows.reduce(_moments, _merged, found.right)
         variances, ratios = map(np.array, _native.variance_shares(*moments))
         shares = {"explained_variance_": variances, "explained_variance_ratio_": ratios}
         self._adopt(layout, attributes(found) | shares)
@@ -120,17 +121,20 @@ def attributes(found: Leading) -> Fitted:
     }
 
 
-def _decompose_partitions(rows: "Partitions", k: int) -> tuple[Leading, tuple[Moments, Moments]]:
-    moments = rows.moments()
-    if rows.too_wide:
-        found = _native.top_svd(rows.products(), k)
-    else:
-        found = _native.top_svd_of_summary(rows.summary(), k)
-    return found, (rows.reduce(_score_moments, Moments.merged, found.right), moments)
+def _decompose_partitions(rows: "Partitions", k: int) -> Leading:
+    if not rows.too_wide:
+        return _native.top_svd_of_summary(rows.summary(), k)
+    rows.moments()  # meets any NaN in a pass that can name its place
+    return _native.top_svd(rows.products(), k)
 
 
-def _score_moments(rows: Rows, vectors: Array) -> Moments:
-    return Moments.of(Rows(_native.linear_map(rows, vectors, None, False)))
+def _moments(rows: Rows, vectors: Array) -> list[Moments]:
+    """Of the scores, and of the rows themselves."""
+    return [Moments.of(Rows(_native.linear_map(rows, vectors, None, False))), Moments.of(rows)]
+
+
+def _merged(parts: list[list[Moments]]) -> list[Moments]:
+    return [Moments.merged(alike) for alike in zip(*parts, strict=True)]
 
 
 def _project(model: TruncatedSVD, rows: Rows, single: bool) -> Array:

@@ -10,7 +10,7 @@ use eckart::{Data, Matrix, Order, Real, View};
 use numpy::ndarray::{Array2, ShapeBuilder};
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArray2, PyArrayDyn, PyUntypedArray};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 
@@ -81,9 +81,15 @@ impl<'py, T: Element + Copy> Array<'py, T> {
     /// The array as a slice; it must have one axis, and is copied if it has gaps.
     pub fn vector(&self) -> PyResult<Cow<'_, [T]>> {
         self.expect_axes(1)?;
-        let column = self.columns()?;
-        let gathered = || (0..column.rows()).map(|row| column.get(row, 0)).collect();
-        Ok(self.contiguous().map_or_else(gathered, Cow::Borrowed))
+        if let Some(values) = self.contiguous() {
+            return Ok(Cow::Borrowed(values));
+        }
+        let (column, mut values) = (self.columns()?, Vec::new());
+        values
+            .try_reserve_exact(column.rows())
+            .map_err(|e| PyMemoryError::new_err(e.to_string()))?;
+        values.extend((0..column.rows()).map(|row| column.get(row, 0)));
+        Ok(Cow::Owned(values))
     }
 
     /// All elements in the order of memory, if there are no gaps between them.

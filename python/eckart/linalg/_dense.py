@@ -3,7 +3,7 @@
 from typing import Any, Literal, overload
 
 import numpy as np
-from numpy import matrix
+from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
 from eckart import _native
@@ -179,8 +179,10 @@ def _basis(a: Any, null: bool, rcond: float | None) -> Array:
 
 
 def _like(given: ArrayLike, result: NDArray[Any]) -> NDArray[Any]:
-    """A `numpy.matrix` begets another, since ``*`` means something else for it."""
-    return result.view(matrix) if isinstance(given, matrix) else result
+    """The result in the input's subclass, which matters for `numpy.matrix` and its ``*``."""
+    if type(given) is ndarray or not isinstance(given, ndarray):
+        return result
+    return given.__array_wrap__(result)
 
 
 def _is_upper(triangle: str) -> bool:

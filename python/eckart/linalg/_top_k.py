@@ -1,7 +1,6 @@
 """A few singular triplets or eigenpairs of a dense, sparse or matrix-free operator."""
 
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -94,7 +93,7 @@ def eigsh(
 
 def _count(k: Any, source: Table) -> int:
     limit = min(source.shape)
-    if not (isinstance(k, Integral | float) and 1 <= k <= limit and k == int(k)):  # type: ignore[operator]
+    if not (isinstance(k, int | float | np.integer) and 1 <= k <= limit and k == int(k)):
         raise ValueError(f"`k` must be an integer from 1 to the shorter side, {limit}, not {k!r}")
     return int(k)
 

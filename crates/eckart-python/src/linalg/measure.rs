@@ -101,8 +101,9 @@ fn matrix_norm<'py>(py: Python<'py>, a: Floats<'py>, norm: &str) -> PyResult<Obj
 #[pyfunction]
 fn vector_norm<'py>(py: Python<'py>, x: Floats<'py>, p: f64) -> PyResult<Object<'py>> {
     with_floats!(x, |x| {
-        let x = x.vector()?;
-        Part::Scalar(compute(py, x.len(), || Ok(linalg::vector_norm(&x, p)))?).into_python(py)
+        // As a row of any stride, so that a column of a large matrix is not copied.
+        let row = x.columns()?.transposed();
+        Part::Scalar(compute(py, row.cols(), || Ok(linalg::row_norms(row, p)[0]))?).into_python(py)
     })
 }
 
