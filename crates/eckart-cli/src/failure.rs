@@ -20,6 +20,8 @@ pub(crate) enum Failure {
     Input(String),
     #[error(transparent)]
     File(#[from] eckart_io::Error),
+    #[error(transparent)]
+    Engine(#[from] eckart::Error),
     /// Only for standard output: errors on files carry their path in `File`.
     #[error("cannot write to standard output: {0}")]
     Output(#[from] io::Error),

@@ -13,6 +13,9 @@ const PANELS_ACROSS: usize = 3;
 const GAP: usize = 20;
 /// Room above a picture for its title and caption.
 const HEADING: usize = 88;
+/// The most ticks on an axis of ranks. That axis is of floats, since `plotters` never finishes an
+/// integer axis that has no minor grid lines.
+const RANK_TICKS: usize = 7;
 
 /// One picture in the figure of [`panels`].
 #[derive(Clone, Debug, PartialEq)]
@@ -34,34 +37,20 @@ pub fn panel_size(image: [usize; 2]) -> [usize; 2] {
 /// A PNG file of pictures in a grid. Each has the `size` that [`panel_size`] gave.
 pub fn panels(panels: &[Panel], size: [usize; 2]) -> Result<Vec<u8>> {
     let [width, height] = size;
-    let across = if panels.len() == 4 {
-        2
-    } else {
-        panels.len().clamp(1, PANELS_ACROSS)
-    };
+    let across = if panels.len() == 4 { 2 } else { panels.len().clamp(1, PANELS_ACROSS) };
     let (cell_width, cell_height) = (PANEL_SIDE + GAP, HEADING + height + GAP);
-    let corner = |index| {
-        (
-            GAP + index % across * cell_width,
-            GAP + index / across * cell_height,
-        )
-    };
+    let corner = |index| (GAP + index % across * cell_width, GAP + index / across * cell_height);
     let figure_width = GAP + across * cell_width;
     let figure_height = GAP + panels.len().div_ceil(across) * cell_height;
 
     let headings = Figure::draw((figure_width as u32, figure_height as u32), |area| {
         for (index, panel) in panels.iter().enumerate() {
             let (left, top) = corner(index);
-            for (line, size, down) in [
-                (&panel.title, TITLE_SIZE, 0),
-                (&panel.caption, TEXT_SIZE, 46),
-            ] {
+            for (line, size, down) in
+                [(&panel.title, TITLE_SIZE, 0), (&panel.caption, TEXT_SIZE, 46)]
+            {
                 let font = style::text(size).pos(Pos::new(HPos::Center, VPos::Top));
-                area.draw_text(
-                    line,
-                    &font,
-                    ((left + PANEL_SIDE / 2) as i32, top as i32 + down),
-                )?;
+                area.draw_text(line, &font, ((left + PANEL_SIDE / 2) as i32, top as i32 + down))?;
             }
         }
         Ok(())
@@ -116,18 +105,19 @@ fn draw_values(area: &Area, spectrum: &Spectrum) -> Result<()> {
     let top = top.floor() + 1.0;
 
     let mut chart = style::chart(area, "Singular values")
-        .build_cartesian_2d(0..values.len() + 1, bottom..top)?;
+        .build_cartesian_2d(0.0..(values.len() + 1) as f64, bottom..top)?;
     style::axes(&mut chart, "index i", "σᵢ")
-        .x_labels(6)
+        .x_labels(RANK_TICKS.min(values.len() + 2))
+        .x_label_formatter(&|rank| format!("{rank}"))
         .y_labels((top - bottom) as usize + 1)
         .y_label_formatter(&|exponent| style::power_of_ten(exponent.round() as i32))
         .draw()?;
-    let curve = (0..values.len()).map(|index| (index + 1, height(index)));
+    let curve = (0..values.len()).map(|index| ((index + 1) as f64, height(index)));
     chart.draw_series(LineSeries::new(curve, style::line(BLUE)))?;
     let tried = spectrum.measured_psnr.iter().map(|&(rank, _)| rank);
     let tried = tried.filter(|rank| (1..=values.len()).contains(rank));
     chart
-        .draw_series(tried.map(|rank| dot((rank, height(rank - 1)))))?
+        .draw_series(tried.map(|rank| dot((rank as f64, height(rank - 1)))))?
         .label("ranks tried")
         .legend(|(x, y)| dot((x + 22, y)));
     style::legend(&mut chart, SeriesLabelPosition::UpperRight)
@@ -142,24 +132,21 @@ fn draw_quality(area: &Area, spectrum: &Spectrum) -> Result<()> {
     // The legend needs room under the curve.
     let worst = curve.first().copied().unwrap_or(target).min(target);
     let bottom = worst - 0.25 * (top - worst);
-    let end = curve.len() + 1;
+    let end = (curve.len() + 1) as f64;
 
     let mut chart =
-        style::chart(area, "Quality by rank").build_cartesian_2d(0..end, bottom..top)?;
+        style::chart(area, "Quality by rank").build_cartesian_2d(0.0..end, bottom..top)?;
     style::axes(&mut chart, "rank k", "PSNR (dB)")
-        .x_labels(6)
+        .x_labels(RANK_TICKS.min(curve.len() + 2))
+        .x_label_formatter(&|rank| format!("{rank}"))
         .y_label_formatter(&|decibels| format!("{decibels}"))
         .draw()?;
-    let predicted = (1..).zip(curve.iter().map(|decibels| decibels.min(top)));
+    let predicted = (1..).map(f64::from).zip(curve.iter().map(|decibels| decibels.min(top)));
     let mut lines = vec![
         ("Eckart-Young".to_owned(), BLUE, predicted.collect()),
-        (
-            format!("target, {target} dB"),
-            TEAL,
-            vec![(0, target), (end, target)],
-        ),
+        (format!("target, {target} dB"), TEAL, vec![(0.0, target), (end, target)]),
     ];
-    let even = spectrum.break_even_rank;
+    let even = spectrum.break_even_rank as f64;
     if even < end {
         let name = format!("break-even, {even}");
         lines.push((name, CRIMSON, vec![(even, bottom), (even, top)]));
@@ -172,7 +159,7 @@ fn draw_quality(area: &Area, spectrum: &Spectrum) -> Result<()> {
     }
     let measured = spectrum.measured_psnr.iter();
     chart
-        .draw_series(measured.map(|&(rank, decibels)| dot((rank, decibels.min(top)))))?
+        .draw_series(measured.map(|&(rank, decibels)| dot((rank as f64, decibels.min(top)))))?
         .label("measured")
         .legend(|(x, y)| dot((x + 22, y)));
     style::legend(&mut chart, SeriesLabelPosition::LowerRight)

@@ -24,10 +24,7 @@ impl Axis {
     /// The padded range of the finite `values`; never empty.
     pub(super) fn around(values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = extent(values).unwrap_or((0.0, 0.0));
-        let (low, high) = (
-            low.clamp(-FARTHEST, FARTHEST),
-            high.clamp(-FARTHEST, FARTHEST),
-        );
+        let (low, high) = (low.clamp(-FARTHEST, FARTHEST), high.clamp(-FARTHEST, FARTHEST));
         let size = low.abs().max(high.abs());
         let padding = if size < f64::MIN_POSITIVE / NARROWEST {
             1.0

@@ -49,12 +49,7 @@ impl Chart {
 
     fn with_ticks(x: Axis, y: Axis, y_ticks: Vec<(f64, String)>) -> Self {
         let left = 36.0 + widest(&y_ticks);
-        Self {
-            x,
-            y,
-            y_ticks,
-            left,
-        }
+        Self { x, y, y_ticks, left }
     }
 
     /// The position of a data point, to a tenth of a pixel.

@@ -81,9 +81,8 @@ fn name(report: &PcaReport, column: usize) -> String {
 /// Up to `count` columns, by falling length of their loadings in `components`.
 fn heaviest(components: &[Vec<f64>], count: usize) -> Vec<usize> {
     let width = components.iter().map(Vec::len).min().unwrap_or(0);
-    let weights: Vec<f64> = (0..width)
-        .map(|j| components.iter().map(|row| row[j] * row[j]).sum())
-        .collect();
+    let weights: Vec<f64> =
+        (0..width).map(|j| components.iter().map(|row| row[j] * row[j]).sum()).collect();
     let mut columns: Vec<usize> = (0..width).collect();
     columns.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
     columns.truncate(count);

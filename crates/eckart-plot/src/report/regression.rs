@@ -88,9 +88,7 @@ fn coefficients(all: &[Term]) -> Markup {
         true => term.t_value().unwrap_or(0.0),
         false => term.estimate,
     };
-    let longest = terms
-        .iter()
-        .fold(f64::MIN_POSITIVE, |most, term| length(term).abs().max(most));
+    let longest = terms.iter().fold(f64::MIN_POSITIVE, |most, term| length(term).abs().max(most));
     let explanation = match with_errors {
         true => "t is the estimate over its standard error. Between −2 and 2 it may be chance.",
         false => "Each estimate is the change in the target for one unit of its term.",

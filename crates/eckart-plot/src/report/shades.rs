@@ -17,13 +17,8 @@ const CATEGORIES: [&str; 10] = [
 /// Missing cells, and the groups that are too many to tell apart.
 const OTHER: &str = "#b4b9c0";
 /// Five evenly spaced colours of the viridis ramp.
-const RAMP: [[u8; 3]; 5] = [
-    [68, 1, 84],
-    [59, 82, 139],
-    [33, 145, 140],
-    [94, 201, 98],
-    [253, 231, 37],
-];
+const RAMP: [[u8; 3]; 5] =
+    [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 
 pub(super) struct Shades<'a> {
     column: &'a str,
@@ -45,9 +40,7 @@ impl<'a> Shades<'a> {
         for group in points.iter().filter_map(|point| point.group.as_deref()) {
             *counts.entry(group).or_default() += 1;
         }
-        let numeric = points
-            .iter()
-            .all(|point| point.group.is_none() || point.number.is_some());
+        let numeric = points.iter().all(|point| point.group.is_none() || point.number.is_some());
         let scheme = match extent(points.iter().filter_map(|point| point.number)) {
             _ if column.is_none() => Scheme::Plain,
             Some((low, high)) if numeric && counts.len() > CATEGORIES.len() => {

@@ -13,10 +13,7 @@ pub(super) fn shorten(text: &str, limit: usize) -> String {
     }
     let tail = limit / 3;
     let start = text.chars().take(limit - tail - 1);
-    start
-        .chain(['…'])
-        .chain(text.chars().skip(length - tail))
-        .collect()
+    start.chain(['…']).chain(text.chars().skip(length - tail)).collect()
 }
 
 /// Five significant digits, with an exponent only for the very large and the very small.
