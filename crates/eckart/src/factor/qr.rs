@@ -133,8 +133,7 @@ pub(super) fn by_cholesky(a: Data, vectors: Vectors) -> Result<Option<(Matrix, M
     if vectors == Vectors::None {
         return Ok(Some((Matrix::zeros(0, 0)?, r)));
     }
-    let flips = Matrix::from_fn(a.cols(), a.cols(), |i, j| if i == j { signs[i] } else { 0.0 });
-    Ok(Some((q.times(flips)?, r)))
+    Ok(Some((q.with_signs(&signs)?, r)))
 }
 
 pub(super) fn by_householder(a: Data, vectors: Vectors) -> Result<(Matrix, Matrix)> {

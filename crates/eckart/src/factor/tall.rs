@@ -7,21 +7,21 @@
 //! factorization through is that of Fukaya, Kannan, Nakatsukasa, Yamamoto and Yanagisawa (2020),
 //! but found by trial, since their bound is far larger than what rounding needs.
 
-use faer::prelude::ReborrowMut;
-
 use super::cholesky::cholesky_upper;
 use super::triangular::{self, Norms};
 use super::{Pile, Trapezoid};
 use crate::accuracy::Method;
 use crate::error::Result;
 use crate::kernel::{Gram, Split, Standardized, eliminate, multiply, vector};
-use crate::matrix::{Matrix, Precision, Ref};
+use crate::matrix::{Data, Matrix, Precision, Ref};
 
 /// What the factor will be used for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Quality {
     /// It replaces the rows, so it must be as good as Householder's.
     Final,
+    /// It replaces the rows for variances alone, which it gives to ten digits or more.
+    Variances,
     /// Its solutions will be refined against the rows.
     Refinable,
 }
@@ -31,6 +31,7 @@ impl Quality {
     fn condition_limit(self) -> f64 {
         match self {
             Self::Final => 8.0,
+            Self::Variances => 300.0,
             Self::Refinable => 1e4,
         }
     }
@@ -238,7 +239,7 @@ pub(super) struct ImplicitQ<'a> {
 
 impl<'a> ImplicitQ<'a> {
     /// `Q` and `R` by Cholesky QR, or nothing if that does not suit the shape or fails its check.
-    pub(super) fn new(a: crate::matrix::Data<'a>) -> Result<Option<(Self, Matrix)>> {
+    pub(super) fn new(a: Data<'a>) -> Result<Option<(Self, Matrix)>> {
         if !TallFactor::suits_gram(a.rows(), a.cols(), Quality::Final) {
             return Ok(None);
         }
@@ -261,12 +262,20 @@ impl<'a> ImplicitQ<'a> {
         self.a.times(self.preconditioner.as_ref().map(Matrix::mat), right.mat())
     }
 
+    /// `Q` with each column multiplied by its sign.
+    pub(super) fn with_signs(mut self, signs: &[f64]) -> Result<Matrix> {
+        self.last.scale_rows(|i| signs[i]);
+        self.a.divided_by(&self.steps())
+    }
+
+    fn steps(&self) -> Vec<Ref<'_>> {
+        self.preconditioner.iter().chain([&self.last]).map(Matrix::mat).collect()
+    }
+
     /// The square block at the top of `Q`.
     pub(super) fn top(&self) -> Result<Matrix> {
         let mut top = self.a.copy_rows(0..self.a.width())?;
-        let mut rows = top.mat_mut();
-        let steps = self.preconditioner.iter().chain([&self.last]).map(Matrix::mat);
-        steps.into_iter().try_for_each(|step: Ref| eliminate(rows.rb_mut(), step))?;
+        self.steps().into_iter().try_for_each(|step| eliminate(top.mat_mut(), step))?;
         Ok(top)
     }
 }

@@ -3,9 +3,9 @@
 use faer::Par;
 use faer::prelude::{Reborrow, ReborrowMut};
 
+use super::lane::Lane;
 use super::memory::Ahead;
-use super::product::{NARROW, add_matrix, faer_product, product};
-use super::tile::Lane;
+use super::product::{add_matrix, faer_product, product};
 use super::{
     Block, Columns, SparseOperator, Split, Standardized, Update, allocate, eliminate, vector,
 };
@@ -14,6 +14,8 @@ use crate::matrix::{Data, Matrix, Mut, Operator, Order, Owned, Precision, Real, 
 
 /// Rows of a block in a product that is wide enough to be bound by arithmetic.
 const WIDE_ROWS: usize = 192;
+/// A product with up to this many vectors waits for memory, so its blocks must stay in cache.
+const FEW_VECTORS: usize = 16;
 /// Rows of fewer entries are too short for the tiles, so such blocks are stored by columns.
 const LONG_ROW: usize = 64;
 
@@ -22,10 +24,10 @@ impl Standardized<'_> {
     pub(super) fn product_blocks(&self, vectors: usize, times: usize) -> (Split, Order) {
         let order = if self.width() < LONG_ROW { Order::ColumnMajor } else { self.order() };
         let (flops, bytes) = ((2 * vectors * times) as f64, 8 * vectors * self.width());
-        if vectors <= NARROW {
+        if vectors <= FEW_VECTORS {
             return (self.split(order, flops, bytes), order);
         }
-        let rows = WIDE_ROWS.min(2 * vectors);
+        let rows = WIDE_ROWS.min((2 * vectors).next_multiple_of(24));
         (Split::new(self.length(), rows, flops * self.width() as f64, bytes), order)
     }
 
@@ -41,10 +43,30 @@ impl Standardized<'_> {
             result.mat_mut(),
             || Block::new(split.block(), self.width(), order),
             |block, range, out| {
-                let (mut block, ahead) = (block.rows(range.len()), self.ahead_of(&range));
-                self.fill(range, block.rb_mut());
+                let mut block = block.rows(range.len());
+                let ahead = self.load(range, block.rb_mut(), 2 * right.cols());
                 preconditioner.map_or(Ok(()), |p| eliminate(block.rb_mut(), p))?;
                 product(out, Update::Set, block.rb(), right.mat(), ahead);
+                Ok(())
+            },
+        )?;
+        Ok(result)
+    }
+
+    /// `A` times the inverse of each upper triangle in turn.
+    pub(crate) fn divided_by(&self, triangles: &[Ref]) -> Result<Matrix> {
+        let width = self.width();
+        let split =
+            Split::new(self.length(), WIDE_ROWS, (triangles.len() * width * width) as f64, 0);
+        let mut result = allocate(self.length(), width, Order::ColumnMajor)?;
+        split.write(
+            result.mat_mut(),
+            || Block::new(split.block(), width, Order::ColumnMajor),
+            |block, range, mut out| {
+                let mut block = block.rows(range.len());
+                self.load(range, block.rb_mut(), 0);
+                triangles.iter().try_for_each(|&triangle| eliminate(block.rb_mut(), triangle))?;
+                out.copy_from(block.rb());
                 Ok(())
             },
         )?;
@@ -66,8 +88,8 @@ impl Standardized<'_> {
             },
             |(block, y), sum, range| {
                 let (mut block, mut y) = (block.rows(range.len()), y.rows(range.len()));
-                let (first, second) = self.ahead_of(&range).halves();
-                self.fill(range.clone(), block.rb_mut());
+                let (first, second) =
+                    self.load(range.clone(), block.rb_mut(), 4 * vectors).split(0.5);
                 rows_of_y(range.start, block.rb(), y.rb_mut(), first);
                 product(sum.mat_mut(), Update::Add, block.rb().transpose(), y.rb(), second);
                 Ok(())
@@ -119,7 +141,7 @@ impl Standardized<'_> {
             let finite = add_offset(out.rb_mut(), products, offset);
             if finite { Ok(()) } else { Err(self.rows.explain_non_finite("the result")) }
         };
-        if outputs <= NARROW {
+        if outputs <= FEW_VECTORS {
             let map = Matrix::copy_of(map)?;
             let blocks = || {
                 let products = Block::new(split.block(), outputs, Order::ColumnMajor)?;
@@ -128,8 +150,7 @@ impl Standardized<'_> {
             split.write(result.mat_mut(), blocks, |(block, products), range, out| {
                 let (mut block, mut products) =
                     (block.rows(range.len()), products.rows(range.len()));
-                let ahead = self.ahead_of(&range);
-                self.fill(range, block.rb_mut());
+                let ahead = self.load(range, block.rb_mut(), 2 * outputs);
                 product(products.rb_mut(), Update::Set, block.rb(), map.mat(), ahead);
                 finish(out, Some(products.rb()))
             })?;

@@ -4,10 +4,11 @@ use faer::Accum;
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::prelude::{Reborrow, ReborrowMut};
 
+use super::dots::{Dots, RUN_BYTES};
+use super::lane::Lane;
 use super::memory::Ahead;
 use super::product::{add_matrix, add_squares, faer_product};
 use super::standardized::READ_FLOPS;
-use super::tile::{Dots, Lane, RUN_BYTES};
 use super::{Block, Split, Standardized, Update, multiply_into, solve_right, vector, with_threads};
 use crate::error::Result;
 use crate::matrix::{Matrix, Mut, Order, Precision, Ref, column, column_mut};
@@ -161,8 +162,8 @@ impl Standardized<'_> {
                 Ok(((Block::new(split.block(), width, Order::ColumnMajor)?, scratch()?), gram))
             },
             |(block, scratch), gram, range| {
-                let (mut block, ahead) = (block.rows(range.len()), self.ahead_of(&range));
-                self.fill(range, block.rb_mut());
+                let mut block = block.rows(range.len());
+                let ahead = self.load(range, block.rb_mut(), lead);
                 add_block(scratch, gram, block, ahead)
             },
             Gram::add,

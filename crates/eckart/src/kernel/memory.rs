@@ -66,10 +66,10 @@ impl Ahead {
         Self { address: rows.as_ptr().addr(), bytes }
     }
 
-    /// The first half and the second.
-    pub(super) fn halves(self) -> (Self, Self) {
-        let bytes = self.bytes / 2;
-        (Self { bytes, ..self }, Self { address: self.address + bytes, bytes })
+    /// The first `share` of the memory, and the rest.
+    pub(super) fn split(self, share: f64) -> (Self, Self) {
+        let bytes = (self.bytes as f64 * share) as usize;
+        (Self { bytes, ..self }, Self { address: self.address + bytes, bytes: self.bytes - bytes })
     }
 
     /// A cursor that covers the memory in this many steps.

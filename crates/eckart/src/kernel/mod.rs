@@ -1,12 +1,16 @@
 //! Parallel passes over blocks of rows, with all of the engine's SIMD and unsafe code.
 
 #![allow(unsafe_code)]
+#![allow(clippy::needless_range_loop, reason = "tiles index several arrays by one counter")]
 
 mod apply;
 mod block;
+mod combine;
 mod convert;
+mod dots;
 mod extended;
 mod gram;
+mod lane;
 mod memory;
 mod moments;
 mod pass;
@@ -16,7 +20,6 @@ mod sparse_operator;
 mod sparse_product;
 mod standardized;
 mod threads;
-mod tile;
 pub(crate) mod vector;
 
 pub use apply::affine_map;

@@ -5,15 +5,17 @@ use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::prelude::ReborrowMut;
 use faer::{Accum, Par};
 
+use super::combine::{combine, substitute};
+use super::dots::Dots;
+use super::lane::Lane;
 use super::memory::Ahead;
 use super::pass::Split;
-use super::tile::{Combine, Dots, Lane, Task};
 use super::{allocate, vector, with_threads};
 use crate::error::Result;
 use crate::matrix::{Matrix, Mut, Order, Ref, column};
 
 /// Up to this many columns on the right, our tiles are quicker than faer's product.
-pub(super) const NARROW: usize = 24;
+pub(super) const NARROW: usize = 64;
 /// Columns shorter than this leave our tiles mostly idle.
 const SHORT: usize = 24;
 /// Up to this size, a triangle stays in cache while our tiles substitute with it.
@@ -51,8 +53,8 @@ pub(super) fn faer_product<T: Lane>(
 pub(super) fn product(mut out: Mut, update: Update, left: Ref, right: Ref, ahead: Ahead) {
     let narrow = right.ncols() <= NARROW;
     let dots = left.col_stride() == 1 && right.row_stride() == 1 && left.ncols() >= SHORT;
-    let combine = left.row_stride() == 1 && out.row_stride() == 1 && left.nrows() >= SHORT / 2;
-    if !(narrow && (dots || combine)) {
+    let columns = left.row_stride() == 1 && out.row_stride() == 1 && left.nrows() >= SHORT / 2;
+    if !(narrow && (dots || columns)) {
         return faer_product(out, update, left, right, Par::Seq);
     }
     if update == Update::Set {
@@ -62,7 +64,7 @@ pub(super) fn product(mut out: Mut, update: Update, left: Ref, right: Ref, ahead
     if dots {
         Dots { out, x: left.transpose(), y: right, sign, upper: false, ahead }.run();
     } else {
-        Combine { out, coefficients: right, task: Task::Add { x: left, sign }, ahead }.run();
+        combine(out, left, right, sign, ahead);
     }
 }
 
@@ -128,12 +130,12 @@ pub(crate) fn solve_right(mut rows: Mut, triangle: Ref) -> Result<()> {
         return Ok(());
     }
     let reciprocals: Vec<f64> = (0..size).map(|j| triangle[(j, j)].recip()).collect();
-    let task = Task::Solve { reciprocals: &reciprocals };
+
     Split::new(count, STEP_ROWS, flops_each, 0).write(
         rows.rb_mut(),
         || Ok(()),
         |(), _, out| {
-            Combine { out, coefficients: triangle, task, ahead: Ahead::default() }.run();
+            substitute(out, triangle, &reciprocals);
             Ok(())
         },
     )

@@ -51,8 +51,7 @@ impl Standardized<'_> {
             },
             |(block, residuals), (products, squares), range| {
                 let (mut block, mut r) = (block.rows(range.len()), residuals.rows(range.len()));
-                let (first, second) = self.ahead_of(&range).halves();
-                self.fill(range, block.rb_mut());
+                let (first, second) = self.load(range, block.rb_mut(), 4 * targets).split(0.5);
                 let (a, b) = block.rb().split_at_col(features);
                 r.copy_from(b);
                 product(r.rb_mut(), Update::Subtract, a, coefficients, first);

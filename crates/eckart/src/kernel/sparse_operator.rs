@@ -2,6 +2,7 @@
 
 use faer::prelude::ReborrowMut;
 
+use super::lane::Lane;
 use super::sparse_product::{Bundle, scatter, times};
 use super::{Columns, Standardized, Update, allocate, multiply, multiply_into};
 use crate::error::{Result, expect_size};
@@ -68,6 +69,22 @@ impl<'a> SparseOperator<'a> {
         self.roots.as_ref().map_or(1.0, |roots| roots[row])
     }
 
+    /// `Aᵀ(A x)` in `f32`, for steps whose result is checked in `f64`. The vectors then take half
+    /// the cache, which is what limits a sparse product.
+    pub(crate) fn rough_gram(&self, x: View) -> Result<Matrix> {
+        let mut result = Matrix::zeros(x.rows(), x.cols())?;
+        if !self.dense_columns.is_empty() || x.cols() > 8 {
+            return self.apply_gram(x);
+        } else if self.sparse.order == Order::RowMajor {
+            self.bundle::<f32, 8>(Product::Gram, x.0, result.mat_mut())?;
+        } else {
+            let mut image = Matrix::zeros(self.sparse.rows(), x.cols())?;
+            self.bundle::<f32, 8>(Product::Plain, x.0, image.mat_mut())?;
+            self.bundle::<f32, 8>(Product::Transpose, image.mat(), result.mat_mut())?;
+        }
+        Ok(result)
+    }
+
     /// Does a product for a few columns of `x` at a time.
     fn by_bundles(&self, product: Product, x: View) -> Result<Matrix> {
         let (rows, cols) = self.shape();
@@ -83,20 +100,25 @@ impl<'a> SparseOperator<'a> {
             let count = step.min(x.cols() - first);
             let (x, out) = (x.0.subcols(first, count), result.mat_mut().subcols_mut(first, count));
             match count {
-                1 => self.bundle::<1>(product, x, out)?,
-                2..=4 => self.bundle::<4>(product, x, out)?,
-                _ => self.bundle::<8>(product, x, out)?,
+                1 => self.bundle::<f64, 1>(product, x, out)?,
+                2..=4 => self.bundle::<f64, 4>(product, x, out)?,
+                _ => self.bundle::<f64, 8>(product, x, out)?,
             }
         }
         Ok(result)
     }
 
-    fn bundle<const B: usize>(&self, product: Product, x: Ref, mut out: Mut) -> Result<()> {
+    fn bundle<E: Lane, const B: usize>(
+        &self,
+        product: Product,
+        x: Ref,
+        mut out: Mut,
+    ) -> Result<()> {
         let (sums, total) = if product == Product::Transpose {
-            let y = Bundle::<B>::of(x, |i| self.root(i))?;
+            let y = Bundle::<E, B>::of(x, |i| self.root(i))?;
             (times(self.sparse.transposed(), &y)?, y.combination(|_| 1.0))
         } else {
-            let x = Bundle::<B>::of(x, |j| self.scale[j])?;
+            let x = Bundle::<E, B>::of(x, |j| self.scale[j])?;
             let shift = x.combination(|j| self.mean[j]);
             if product == Product::Plain {
                 let products = times(self.sparse, &x)?;
@@ -105,7 +127,7 @@ impl<'a> SparseOperator<'a> {
             }
             scatter(self.sparse, Some(&x), |i, y| {
                 let weight = self.root(i) * self.root(i);
-                (0..B).for_each(|k| y[k] = (y[k] - shift[k]) * weight);
+                (0..B).for_each(|k| y[k] = E::from_f64((y[k].to_f64() - shift[k]) * weight));
             })?
         };
         write(out, &sums, |j, k, sum| (sum - self.mean[j] * total[k]) * self.scale[j]);
@@ -120,10 +142,14 @@ enum Product {
     Gram,
 }
 
-fn write<const B: usize>(mut out: Mut, from: &Bundle<B>, rule: impl Fn(usize, usize, f64) -> f64) {
+fn write<E: Lane, const B: usize>(
+    mut out: Mut,
+    from: &Bundle<E, B>,
+    rule: impl Fn(usize, usize, f64) -> f64,
+) {
     for (i, row) in from.rows().iter().enumerate() {
         for (k, entry) in out.rb_mut().row_mut(i).iter_mut().enumerate() {
-            *entry = rule(i, k, row[k]);
+            *entry = rule(i, k, row[k].to_f64());
         }
     }
 }
@@ -134,14 +160,25 @@ fn clustered_columns(sparse: Sparse, mean: &[f64], weights: Option<&[f64]>) -> V
         return Vec::new();
     }
     let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
-    let needed = CLUSTERED_SHARE * (0..sparse.rows()).map(weight).sum::<f64>();
-    let mut near = vec![0.0; mean.len()];
-    sparse.for_each(|i, j, value| {
-        // An entry that may be one of several duplicates says nothing about their sum.
-        let close = !sparse.sorted || (value - mean[j]).abs() < mean[j].abs() / 2.0;
-        near[j] += f64::from(close) * weight(i);
-    });
-    (0..mean.len()).filter(|&j| mean[j] != 0.0 && near[j] >= needed).collect()
+    let total: f64 = (0..sparse.rows()).map(weight).sum();
+    let (mut near, mut seen, mut rows) = (vec![0.0; mean.len()], 0.0, 0..0);
+    // The first few rows usually show that no column can qualify.
+    let first_look = if sparse.order == Order::RowMajor { sparse.rows() / 16 } else { 0 };
+    let mut candidates: Vec<usize> = (0..mean.len()).filter(|&j| mean[j] != 0.0).collect();
+    for end in [first_look, sparse.rows()] {
+        rows = rows.end..end;
+        if candidates.is_empty() || rows.is_empty() {
+            continue;
+        }
+        sparse.for_each_in(rows.clone(), 0..mean.len(), |i, j, value| {
+            // An entry that may be one of several duplicates says nothing about their sum.
+            let close = !sparse.sorted || (value - mean[j]).abs() < mean[j].abs() / 2.0;
+            near[j] += f64::from(close) * weight(i);
+        });
+        seen += rows.clone().map(weight).sum::<f64>();
+        candidates.retain(|&j| seen - near[j] <= (1.0 - CLUSTERED_SHARE) * total);
+    }
+    candidates
 }
 
 impl Operator for SparseOperator<'_> {

@@ -121,7 +121,7 @@ impl<'a> Standardized<'a> {
     }
 
     /// The memory behind the block that follows `range`.
-    pub(super) fn ahead_of(&self, range: &Range<usize>) -> Ahead {
+    fn ahead_of(&self, range: &Range<usize>) -> Ahead {
         let next = range.end..self.length().min(range.end + range.len());
         match if self.transposed { self.rows.features.transposed() } else { self.rows.features } {
             Data::F32(view) => Ahead::of(view.row_range(next).0),
@@ -132,6 +132,22 @@ impl<'a> Standardized<'a> {
 
     /// Writes some rows to `out`, which has contiguous rows or columns.
     pub(crate) fn fill<T: Real>(&self, range: Range<usize>, out: Mut<T>) {
+        self.fill_fetching(range, out, Ahead::default());
+    }
+
+    /// Like [`Self::fill`], for a pass that then spends `flops` on each entry. Fetching the next
+    /// block is shared between the two in proportion, and the second share is returned.
+    pub(super) fn load<T: Real>(&self, range: Range<usize>, out: Mut<T>, flops: usize) -> Ahead {
+        /// Transposing an entry takes as long as this many operations. A plain copy is quick, and
+        /// the hardware fetches for it.
+        const TRANSPOSING_FLOPS: f64 = 12.0;
+        let own = if out.row_stride() == 1 { TRANSPOSING_FLOPS } else { 0.0 };
+        let (now, later) = self.ahead_of(&range).split(own / (own + flops.max(1) as f64));
+        self.fill_fetching(range, out, now);
+        later
+    }
+
+    fn fill_fetching<T: Real>(&self, range: Range<usize>, out: Mut<T>, mut ahead: Ahead) {
         let (rows, wanted, mut out) = match self.transposed {
             false => (range, 0..self.width(), out),
             true => (0..self.width(), range, out.transpose_mut()),
@@ -154,6 +170,7 @@ impl<'a> Standardized<'a> {
                     rest: &self.columns.rest[span.clone()],
                     scale: &self.columns.scale[span.clone()],
                     roots: &roots,
+                    ahead: std::mem::take(&mut ahead),
                 };
                 let out = out.rb_mut().subcols_mut(span.start - wanted.start, span.len());
                 let span = span.start - first..span.end - first;
@@ -300,7 +317,7 @@ impl<'a> Standardized<'a> {
     pub(super) fn split(&self, order: Order, flops_each: f64, state_bytes: usize) -> Split {
         let width = self.width().max(1);
         let rows = match order {
-            Order::RowMajor => (CACHED_ENTRIES / width / 6 * 6).clamp(6, 384),
+            Order::RowMajor => (CACHED_ENTRIES / width / 12 * 12).clamp(12, 384),
             // Columns are read in runs, which must be long for memory to deliver them quickly.
             Order::ColumnMajor => (8 * CACHED_ENTRIES / width / 24 * 24).clamp(24, 384),
         };

@@ -92,7 +92,7 @@ impl Summary {
             (self.widths.replace(widths), self.rounding, self.kept.len(), self.kept_weights.len());
         self.rounding = self.rounding.coarser(rounding);
         let outcome = if self.is_worth_folding(batch.count()) {
-            Reduced::of(batch, rounding)
+            Reduced::of_batch(batch, rounding)
                 .and_then(|reduced| self.folded.push(reduced, Reduced::merge))
         } else {
             self.keep(batch)
@@ -176,7 +176,7 @@ impl Summary {
 
     fn kept_factor(&self) -> Result<Option<Reduced>> {
         (!self.kept_weights.is_empty())
-            .then(|| Reduced::of(self.kept_rows()?, self.rounding))
+            .then(|| Reduced::of_batch(self.kept_rows()?, self.rounding))
             .transpose()
     }
 

@@ -89,7 +89,7 @@ impl Shape<'_> {
 
     /// The Gram matrix in `f32`, and its correction on `count` vectors.
     pub(super) fn corrected_gram(self, count: usize) -> f64 {
-        let correction = self.entries() * (4.5 * count as f64 + 2.0 * READ);
+        let correction = self.entries() * (4.2 * count as f64 + 1.5 * READ);
         self.gram(count, Precision::Single) + correction + top_eigen(self.short, count)
     }
 }

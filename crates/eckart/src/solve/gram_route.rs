@@ -121,5 +121,5 @@ impl RoundedGram {
 /// How many vectors are corrected for `count` triplets. The extra ones put a gap between the last
 /// wanted value and those whose vectors stay rough.
 pub(super) fn corrected_span(count: usize) -> usize {
-    (count + 4).next_multiple_of(4)
+    (count + 2).next_multiple_of(4)
 }

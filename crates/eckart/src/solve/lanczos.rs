@@ -60,9 +60,13 @@ impl Process<'_> {
     }
 }
 
+pub(super) type Product<'a> = dyn Fn(View) -> Result<Matrix> + 'a;
+
 #[derive(Clone, Copy)]
 pub(super) struct Lanczos<'a> {
     pub(super) process: Process<'a>,
+    /// A cheaper product that stands in for the squared process's own until the final check.
+    pub(super) rough: Option<&'a Product<'a>>,
     pub(super) count: usize,
     pub(super) block: usize,
     /// Each residual is brought below this share of its value, or to `floor`.
@@ -99,6 +103,8 @@ impl Ritz {
 const MARGIN: f64 = 0.25;
 /// Values within this many residual bounds of each other may be copies of one value.
 const CLUSTER_WIDTH: f64 = 100.0;
+/// The relative error of a rough product along a large eigenvector, which the check does not see.
+const ROUGH_ERROR: f64 = 16.0 * f32::EPSILON as f64;
 /// Convergence is tested when the passes since the last test cost this many times the test.
 const TEST_SPACING: f64 = 3.0;
 
@@ -165,7 +171,7 @@ impl Lanczos<'_> {
         let (mut untested, mut norm) = (0.0, 0.0_f64);
         loop {
             checkpoint(passes, self.most_passes)?;
-            basis.extend(self.process)?;
+            basis.extend(self)?;
             passes += 1;
             untested +=
                 self.pass_cost + 8.0 * (basis.right.rows() * basis.size * self.block) as f64;
@@ -227,20 +233,19 @@ impl Lanczos<'_> {
             drift = drift.max(vector::norm(gaps.col(i - first)) - small.residuals[i]);
         }
         let drift = drift + f64::EPSILON * norm;
+        let rough_share = if self.rough.is_some() { ROUGH_ERROR } else { 0.0 };
+        let drift = |i: usize| drift + rough_share * small.values[i].abs();
         // A value's error is of second order once the values not yet converged are well away.
         let errors = (0..self.count).map(|i| {
             let distance =
                 |j: usize| (small.values[i] - small.values[j]).abs() - small.residuals[j];
             let gap = (self.count..basis.size).map(distance).fold(norm, f64::min).max(0.0);
             let own = small.residuals[i];
-            own.min(own / gap * own) + drift
+            own.min(own / gap * own) + drift(i)
         });
         Ok(Ritz {
             values: small.values[..self.count].to_vec(),
-            residuals: small.residuals[..self.count]
-                .iter()
-                .map(|residual| residual + drift)
-                .collect(),
+            residuals: (0..self.count).map(|i| small.residuals[i] + drift(i)).collect(),
             errors: errors.collect(),
             vectors,
             norm,
@@ -293,7 +298,7 @@ impl Basis {
     }
 
     /// Takes the next block into the basis, at the cost of one pass.
-    fn extend(&mut self, process: Process) -> Result<()> {
+    fn extend(&mut self, &Lanczos { process, rough, .. }: &Lanczos) -> Result<()> {
         let (old, new) = (self.size, self.size + self.coupling.rows());
         let block = View(self.right.mat().get(.., old..new));
         let mut columns = self.projected.mat_mut().get_mut(..new, old..new);
@@ -304,7 +309,9 @@ impl Basis {
                 columns.copy_from(coefficients.mat());
                 a.apply_transpose(View(left.mat().get(.., old..new)))?
             }
-            (Process::Squared(a), _) => a.apply_gram(block)?,
+            (Process::Squared(a), _) => {
+                rough.map_or_else(|| a.apply_gram(block), |rough| rough(block))?
+            }
             _ => process.operator().apply(block)?,
         };
         let coefficients =

@@ -11,7 +11,7 @@ use crate::accuracy::{Accuracy, Method};
 use crate::error::{Error, Result};
 use crate::factor::{Quality, TallFactor, Vectors, WORKING_ROUNDINGS, jacobi_svd, svd, svd_of};
 use crate::kernel::{Columns, Gram, Moments, SparseOperator, Standardized, multiply, vector};
-use crate::matrix::{Checked, Matrix, Operator, Precision, Ref, Rows, Transposed};
+use crate::matrix::{Checked, Matrix, Operator, Precision, Ref, Rows, Transposed, View};
 
 /// No residual is promised below this many roundings of the matrix's norm.
 pub(super) const FLOOR_ROUNDINGS: f64 = 100.0;
@@ -110,6 +110,10 @@ impl Goal {
         Self { tolerance: precision.tolerance(), most_passes: None }
     }
 
+    fn allows_single(self) -> bool {
+        self.tolerance >= Precision::Single.tolerance()
+    }
+
     /// Without a shape, the operator is a user's, whose products are taken to be dear.
     pub(super) fn lanczos<'a>(
         self,
@@ -121,6 +125,7 @@ impl Goal {
         let (long, short) = process.operator().shape();
         Lanczos {
             process,
+            rough: None,
             count,
             block: shape.map_or(count.min(4), Shape::block),
             tolerance: self.tolerance,
@@ -207,9 +212,11 @@ impl Leading {
         let sizes: Vec<f64> = (0..r.cols()).map(|j| vector::norm(r.col(j))).collect();
         let mut columns = Columns::scaled(scale);
         let (unit, norm) = normalize(&mut columns, &sizes)?;
+        let scaled_sizes: Vec<f64> =
+            sizes.iter().zip(&columns.scale).map(|(size, scale)| size * scale).collect();
         let mut leading =
             Self::of_view(Standardized::new((&r).into(), columns), norm, None, count, goal, false)?;
-        vector::add_scaled(&mut leading.errors, reduced.error, &leading.values);
+        leading.add_factor_error(reduced.error, &scaled_sizes);
         if leading.method == Method::Householder && reduced.method != Method::Householder {
             leading.method = Method::CholeskyQr;
         }
@@ -265,6 +272,12 @@ impl Leading {
             let plan =
                 if gram.is_none() { Plan::new(shape, attempt, goal) } else { plan.with_gram() };
             if plan.lanczos
+                && let Some(leading) =
+                    Self::by_rough_lanczos(&a, shape, attempt, goal, plan.cost(shape, attempt))?
+            {
+                return Ok(leading);
+            }
+            if plan.lanczos
                 && let Some(leading) = Self::by_lanczos(
                     &operator,
                     attempt,
@@ -299,6 +312,30 @@ impl Leading {
                 let tail = known.then(|| tail(&values, values.len(), most, size));
                 return Ok(Self { values, tail, ..leading }.first(count));
             }
+        }
+    }
+
+    /// Lanczos on `AᵀA` with sparse products in `f32`, if the goal allows them and the check passes.
+    fn by_rough_lanczos(
+        a: &Standardized,
+        shape: Shape,
+        count: usize,
+        goal: Goal,
+        alternative: f64,
+    ) -> Result<Option<Self>> {
+        let Some(sparse) = shape.sparse.filter(|_| goal.allows_single() && !a.transposed) else {
+            return Ok(None);
+        };
+        let operator = SparseOperator::new(sparse, a)?;
+        let rough = |x: View| operator.rough_gram(x);
+        let lanczos =
+            goal.lanczos(Process::Squared(&operator), count, Some(shape), Precision::Single);
+        match (Lanczos { rough: Some(&rough), block: 8, ..lanczos }).run_within(alternative) {
+            Ok(ritz) => {
+                Ok(ritz.and_then(|ritz| Self::from_squares(ritz, count, goal, Method::Lanczos)))
+            }
+            Err(Error::Overflow(_)) => Ok(None),
+            Err(error) => Err(error),
         }
     }
 
@@ -446,6 +483,15 @@ impl Leading {
             passes: 1,
             method,
         })
+    }
+
+    /// Adds the error of a factor that came from a Gram matrix, whose columns have these norms. Its
+    /// relative error is reached only by the smallest values.
+    fn add_factor_error(&mut self, relative: f64, norms: &[f64]) {
+        for (i, (error, value)) in self.errors.iter_mut().zip(&self.values).enumerate() {
+            let along = 2.0 * f64::EPSILON * weighted_sum(self.v.col(i), norms).powi(2) / value;
+            *error += (relative * value).min(along);
+        }
     }
 
     /// Measures a tail that is too small to be found by subtracting from the whole.
@@ -605,8 +651,7 @@ fn plan(shape: Shape, count: Count, goal: Goal) -> Option<Plan> {
 
 impl Plan {
     fn new(shape: Shape, count: usize, goal: Goal) -> Self {
-        let single_suffices =
-            shape.sparse.is_none() && goal.tolerance >= Precision::Single.tolerance();
+        let single_suffices = shape.sparse.is_none() && goal.allows_single();
         let corrected = shape.sparse.is_none()
             && !single_suffices
             && shape.corrected_gram(corrected_span(count))
@@ -632,7 +677,7 @@ impl Plan {
 }
 
 /// The corrected route can fail its check, so it must promise to save at least this much.
-const CORRECTION_GAIN: f64 = 0.92;
+const CORRECTION_GAIN: f64 = 0.97;
 
 /// Makes the largest entry of each column of `v` positive, flipping `u` along with it. Among
 /// entries that tie within the tolerance the first decides, so that rounding does not.

@@ -31,6 +31,13 @@ impl Reduced {
         Self::new(rows, rounding, true, 0.0, Quality::Final)
     }
 
+    /// Like [`Self::of`], for a batch among many. Without targets it can serve only PCA, whose
+    /// promise is met in fewer passes.
+    pub(crate) fn of_batch(rows: Rows, rounding: Rounding) -> Result<Self> {
+        let quality = if rows.targets.is_some() { Quality::Final } else { Quality::Variances };
+        Self::new(rows, rounding, true, 0.0, quality)
+    }
+
     pub(super) fn new(
         rows: Rows,
         rounding: Rounding,
