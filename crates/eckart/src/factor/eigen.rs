@@ -5,10 +5,11 @@ use faer::diag::DiagMut;
 use faer::dyn_stack::MemStack;
 use faer::linalg::evd::{ComputeEigenvectors, evd_real, evd_scratch};
 
+use super::inverse_iteration::Hessenberg;
 use super::support::{check_range, cubed, normalize, scratch};
 use super::{Householder, Vectors, symmetric_eigen};
 use crate::error::{Error, Input, Result};
-use crate::kernel::{multiply, vector, widen, with_threads};
+use crate::kernel::{checkpoint, multiply, vector, widen, with_threads};
 use crate::matrix::{Data, Matrix, Real, View};
 
 /// `A v = λ v` for each eigenpair of a square matrix. Complex eigenvalues come in conjugate pairs,
@@ -75,8 +76,12 @@ struct Pairs {
 
 /// Tries after the first, each with the matrix in a new random basis.
 const RETRIES: u64 = 3;
-/// A result fails its check when it is off by this many roundings times the size.
+/// Random starts for inverse iteration; each succeeds more often than not.
+const REPAIRS: usize = 12;
+/// The eigenvalues fail their check when they are off by this many roundings times the size.
 const CHECK_ROUNDINGS: f64 = 32.0;
+/// A vector fails when its residual is this many roundings of the Frobenius norm, times `√size`.
+const RESIDUAL_ROUNDINGS: f64 = 8.0;
 
 fn decompose(data: Data, vectors: Vectors) -> Result<Pairs> {
     data.check_square()?;
@@ -199,25 +204,51 @@ impl Pairs {
         }
     }
 
-    /// Scales the vectors to unit length, and says whether each has a small residual.
+    /// Scales the vectors to unit length and repairs those that need it. Says whether each then has
+    /// a small residual.
     fn normalize_and_check(&mut self, a: &Matrix) -> Result<bool> {
-        let n = a.rows();
-        for (first, count) in self.groups() {
-            let entries = &mut self.vectors.values_mut()[first * n..][..count * n];
-            vector::scale(entries, vector::norm(entries).recip());
+        for (first, _) in self.groups() {
             if self.values[first].im < 0.0 {
                 self.values.swap(first, first + 1);
                 vector::scale(self.vectors.col_mut(first + 1), -1.0);
             }
         }
+        let mut wrong = self.wrong_groups(a)?;
+        if wrong.is_empty() {
+            return Ok(true);
+        }
+        let (hessenberg, mut random) = (Hessenberg::new(a)?, fastrand::Rng::with_seed(1));
+        for _ in 0..REPAIRS {
+            for (done, &(first, count)) in wrong.iter().enumerate() {
+                checkpoint(done, wrong.len())?;
+                let parts = hessenberg.eigenvector(self.values[first], &mut random)?;
+                self.vectors
+                    .mat_mut()
+                    .subcols_mut(first, count)
+                    .copy_from(parts.mat().subcols(0, count));
+            }
+            wrong = self.wrong_groups(a)?;
+        }
+        Ok(wrong.is_empty())
+    }
+
+    /// Scales the vectors to unit length, and returns the groups whose residual is too large.
+    fn wrong_groups(&mut self, a: &Matrix) -> Result<Vec<(usize, usize)>> {
+        let (n, mut groups) = (a.rows(), self.groups());
+        for &(first, count) in &groups {
+            let entries = &mut self.vectors.values_mut()[first * n..][..count * n];
+            vector::scale(entries, vector::norm(entries).recip());
+        }
         let images =
             Self { values: self.values.clone(), vectors: multiply(a.mat(), self.vectors.mat())? };
         let allowed =
-            CHECK_ROUNDINGS * f64::EPSILON * (n as f64).sqrt() * vector::norm(a.as_slice());
-        Ok(self.groups().into_iter().all(|(j, _)| {
+            RESIDUAL_ROUNDINGS * f64::EPSILON * (n as f64).sqrt() * vector::norm(a.as_slice());
+        groups.retain(|&(j, _)| {
             let gap = |i| (images.entry(i, j) - self.values[j] * self.entry(i, j)).norm_sqr();
-            (0..n).map(gap).sum::<f64>().sqrt() <= allowed
-        }))
+            let length = vector::norm(self.vectors.col(j));
+            !(length > 0.0 && (0..n).map(gap).sum::<f64>().sqrt() <= allowed)
+        });
+        Ok(groups)
     }
 
     /// LAPACK's choice of phase for complex vectors.

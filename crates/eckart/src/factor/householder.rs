@@ -141,7 +141,7 @@ fn factor_leaf(mut a: Mut, mut r: Mut, mut t: Mut) {
 }
 
 /// Overwrites `x` with `v`, where `(I − τ v vᵀ) x = β e₁` and `v₁ = 1`, and returns `(β, τ)`.
-fn make_reflection(x: &mut [f64]) -> (f64, f64) {
+pub(super) fn make_reflection(x: &mut [f64]) -> (f64, f64) {
     let head = std::mem::replace(&mut x[0], 1.0);
     let tail = vector::norm(&x[1..]);
     if tail < NEGLIGIBLE {

@@ -49,8 +49,8 @@ impl<T: Real> Lu<T> {
     /// The determinant. It overflows or underflows only if the true value does.
     pub fn determinant(&self) -> T {
         let (fraction, exponent) = self.factors.determinant();
-        let power = |exponent: f64| exponent.clamp(-1000.0, 1000.0).exp2();
-        let half = (exponent / 2.0).floor();
+        let power = |exponent: f64| vector::power_of_two(exponent.clamp(-1000.0, 1000.0));
+        let half = f64::from(exponent as i32 / 2);
         T::from_f64(fraction * power(half) * power(exponent - half))
     }
 
@@ -62,6 +62,8 @@ impl<T: Real> Lu<T> {
     }
 }
 
+/// Up to this size, plain loops are done before a library routine has set itself up.
+const SMALL: usize = 12;
 /// A pivot no larger than this many roundings of the terms that cancelled in it is only noise.
 const NOISE_ROUNDINGS: f64 = 2.0;
 /// A matrix beyond this size, or below its inverse, is scaled before it is factored. Others are
@@ -88,15 +90,8 @@ impl Factors {
             _ => 1.0,
         };
         vector::scale(packed.values_mut(), scale);
-        let (mut rows, mut inverse) = (vec![0_usize; n], vec![0; n]);
-        let swaps = with_threads(cubed(n) / 8.0, |par| {
-            let defaults = Default::default();
-            let mut memory = scratch(lu_in_place_scratch::<usize, f64>(n, n, par, defaults))?;
-            let stack = MemStack::new(&mut memory);
-            let (info, _) =
-                lu_in_place(packed.mat_mut(), &mut rows, &mut inverse, par, stack, defaults);
-            Ok::<_, Error>(info.transposition_count)
-        })?;
+        let (rows, swaps) =
+            if n <= SMALL { eliminate(&mut packed) } else { eliminate_in_blocks(&mut packed)? };
         // Everything after a pivot of zero is NaN; anything else that is not finite has overflowed.
         match (0..n).map(|j| packed[(j, j)]).find(|pivot| *pivot == 0.0 || !pivot.is_finite()) {
             Some(pivot) if pivot != 0.0 => Err(Error::Overflow("the elimination")),
@@ -152,6 +147,43 @@ impl Factors {
         }
         (fraction, exponent)
     }
+}
+
+/// Factors in place, and returns the order of the rows and the number of swaps.
+fn eliminate_in_blocks(a: &mut Matrix) -> Result<(Vec<usize>, usize)> {
+    let n = a.rows();
+    let (mut rows, mut inverse) = (vec![0_usize; n], vec![0; n]);
+    let swaps = with_threads(cubed(n) / 8.0, |par| {
+        let defaults = Default::default();
+        let mut memory = scratch(lu_in_place_scratch::<usize, f64>(n, n, par, defaults))?;
+        let stack = MemStack::new(&mut memory);
+        let (info, _) = lu_in_place(a.mat_mut(), &mut rows, &mut inverse, par, stack, defaults);
+        Ok::<_, Error>(info.transposition_count)
+    })?;
+    Ok((rows, swaps))
+}
+
+/// Like [`eliminate_in_blocks`], without its set-up.
+fn eliminate(a: &mut Matrix) -> (Vec<usize>, usize) {
+    let n = a.rows();
+    let (mut rows, mut swaps): (Vec<usize>, _) = ((0..n).collect(), 0);
+    for j in 0..n {
+        let size = |i: usize| a.col(j)[i].abs();
+        let best = (j + 1..n).fold(j, |best, i| if size(i) > size(best) { i } else { best });
+        if best != j {
+            a.values_mut().chunks_exact_mut(n).for_each(|column| column.swap(j, best));
+            rows.swap(j, best);
+            swaps += 1;
+        }
+        let (column, later) = a.values_mut()[j * n..].split_at_mut(n);
+        let (pivot, multipliers) = (column[j], &mut column[j + 1..]);
+        multipliers.iter_mut().for_each(|entry| *entry /= pivot);
+        for column in later.chunks_exact_mut(n) {
+            let factor = -column[j];
+            vector::add_scaled(&mut column[j + 1..], factor, multipliers);
+        }
+    }
+    (rows, swaps)
 }
 
 /// `b ← L⁻¹ b`, reading only below the diagonal of `l`.

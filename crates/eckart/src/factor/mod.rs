@@ -6,9 +6,11 @@
 mod cholesky;
 mod eigen;
 mod householder;
+mod inverse_iteration;
 mod jacobi;
 mod lu;
 mod qr;
+mod squared_svd;
 mod support;
 mod svd;
 mod symmetric;

@@ -137,6 +137,9 @@ pub(super) fn by_cholesky(a: Data, vectors: Vectors) -> Result<Option<(Matrix, M
 }
 
 pub(super) fn by_householder(a: Data, vectors: Vectors) -> Result<(Matrix, Matrix)> {
+    if vectors == Vectors::Full {
+        Matrix::<f64>::check_fits(a.rows(), a.rows())?;
+    }
     let qr = Householder::new(widen(a, Input::Matrix)?, a.cols())?;
     Ok(match vectors {
         Vectors::None => (Matrix::zeros(0, 0)?, qr.r),

@@ -131,9 +131,19 @@ pub(super) fn norm_agrees(a: &Matrix, values: &[f64]) -> bool {
     (vector::norm(values) - norm).abs() <= allowed * norm
 }
 
-/// The positions of the values from the largest to the smallest.
-pub(super) fn descending(values: &[f64]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_by(|&i, &j| values[j].total_cmp(&values[i]));
-    order
+/// Sorts values that are nearly or few enough in order, and the columns of some matrices with them.
+pub(super) fn sort_descending<const N: usize>(values: &mut [f64], mut matrices: [&mut Matrix; N]) {
+    if values.is_sorted_by(|a, b| a >= b) {
+        return;
+    }
+    for i in 0..values.len() {
+        let j = (i + 1..values.len())
+            .fold(i, |best, j| if values[j] > values[best] { j } else { best });
+        values.swap(i, j);
+        for matrix in matrices.iter_mut().filter(|matrix| i < j && j < matrix.cols()) {
+            let rows = matrix.rows();
+            let (before, after) = matrix.values_mut().split_at_mut(j * rows);
+            before[i * rows..][..rows].swap_with_slice(&mut after[..rows]);
+        }
+    }
 }

@@ -4,7 +4,9 @@ use faer::diag::DiagMut;
 use faer::dyn_stack::MemStack;
 use faer::linalg::svd::{ComputeSvdVectors, SvdParams, svd_scratch};
 
-use super::support::{check_range, cubed, holds, norm_agrees, normalize, scratch};
+use super::jacobi::TINY;
+use super::squared_svd::by_squaring;
+use super::support::{check_range, cubed, holds, norm_agrees, normalize, scratch, sort_descending};
 use super::tall::ImplicitQ;
 use super::{Householder, Quality, TallFactor, Vectors, finished, jacobi_svd, qr, read_right_side};
 use crate::error::{Error, Input, Result};
@@ -181,6 +183,9 @@ const TALL_RATIO: f64 = 1.5;
 /// From this size on, divide and conquer is quicker than the QR iteration.
 pub(super) const DIVIDE_SIZE: usize = 32;
 
+/// From this size on, a symmetric eigenproblem and a QR factorization are quicker than one SVD.
+const SQUARING_SIZE: usize = 200;
+
 /// The SVD of a finite working matrix. Each route is checked, and the next is slower but surer.
 pub(crate) fn svd(a: Matrix, vectors: Vectors) -> Result<Triplets> {
     let (m, n) = (a.rows(), a.cols());
@@ -188,17 +193,24 @@ pub(crate) fn svd(a: Matrix, vectors: Vectors) -> Result<Triplets> {
         return svd(a.transposed(), vectors).map(Triplets::transposed);
     }
     let mut a = a.to_order(Order::ColumnMajor);
+    if m <= TINY && (m == n || vectors != Vectors::Full) {
+        return jacobi_svd(a, vectors);
+    }
     let scale = normalize(&mut a);
     let mut triplets = None;
     if n > 0 && m as f64 <= TALL_RATIO * n as f64 {
-        triplets = by_bidiagonal(&a, vectors, DIVIDE_SIZE)?;
-        if triplets.is_none() {
-            triplets = by_bidiagonal(&a, vectors, usize::MAX)?;
+        if n >= SQUARING_SIZE && vectors != Vectors::None {
+            triplets = by_squaring(&a, vectors)?;
+        }
+        for divide_size in [DIVIDE_SIZE, usize::MAX] {
+            if triplets.is_none() {
+                triplets = by_bidiagonal(&a, vectors, divide_size)?;
+            }
         }
     }
     let mut triplets = match triplets {
         Some(triplets) => triplets,
-        None if m == n => jacobi_svd(a)?,
+        None if m == n => jacobi_svd(a, vectors)?,
         None => by_householder(a, vectors)?,
     };
     vector::scale(&mut triplets.values, scale.recip());
@@ -243,6 +255,8 @@ pub(super) fn by_bidiagonal(
         let outcome = faer::linalg::svd::svd(a.mat(), values, u, v, par, stack, parameters.into());
         Ok::<_, Error>(outcome.is_ok())
     })?;
+    // Divide and conquer leaves values that are only rounding out of order.
+    sort_descending(&mut values, [&mut u, &mut v]);
     let divided = wanted && n >= divide_size;
     let right = converged
         && norm_agrees(a, &values)

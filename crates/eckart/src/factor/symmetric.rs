@@ -6,8 +6,11 @@ use faer::linalg::evd::{
     ComputeEigenvectors, SelfAdjointEvdParams, self_adjoint_evd, self_adjoint_evd_scratch,
 };
 
-use super::support::{check_range, cubed, holds, norm_agrees, normalize, read_symmetric, scratch};
-use super::{Triangle, Vectors, jacobi_svd};
+use super::jacobi::{TINY, jacobi_eigen};
+use super::support::{
+    check_range, cubed, holds, norm_agrees, normalize, read_symmetric, scratch, sort_descending,
+};
+use super::{Triangle, Vectors};
 use crate::error::{Error, Result};
 use crate::kernel::{vector, with_threads};
 use crate::matrix::{Data, Matrix, Real, View, narrow};
@@ -89,11 +92,13 @@ pub(super) const DIVIDE_SIZE: usize = 32;
 /// checked, and the next is slower but surer.
 pub(crate) fn symmetric_eigen(mut a: Matrix, vectors: Vectors) -> Result<Pairs> {
     let scale = normalize(&mut a);
-    let mut pairs = by_tridiagonal(&a, vectors, DIVIDE_SIZE)?;
-    if pairs.is_none() {
-        pairs = by_tridiagonal(&a, vectors, usize::MAX)?;
+    let mut pairs = None;
+    for divide_size in [DIVIDE_SIZE, usize::MAX] {
+        if pairs.is_none() && a.rows() > TINY {
+            pairs = by_tridiagonal(&a, vectors, divide_size)?;
+        }
     }
-    let (mut values, vectors) = pairs.map_or_else(|| by_jacobi(a), Ok)?;
+    let (mut values, vectors) = pairs.map_or_else(|| jacobi_eigen(a, vectors), Ok)?;
     vector::scale(&mut values, scale.recip());
     Ok((values, vectors))
 }
@@ -108,17 +113,14 @@ pub(super) fn by_tridiagonal(
     let (mut values, mut z) = (vec![0.0; n], Matrix::zeros(n, if wanted { n } else { 0 })?);
     let mut parameters: SelfAdjointEvdParams = faer::Auto::<f64>::auto();
     parameters.recursion_threshold = divide_size;
-    let converged = n == 0
-        || with_threads(cubed(n) / 2.0, |par| {
-            let compute = if wanted { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
-            let needed = self_adjoint_evd_scratch::<f64>(n, compute, par, parameters.into());
-            let (mut memory, values) = (scratch(needed)?, DiagMut::from_slice_mut(&mut values));
-            // The columns are written in ascending order and reversed below.
-            let (z, stack) = (wanted.then(|| z.mat_mut()), MemStack::new(&mut memory));
-            Ok::<_, Error>(
-                self_adjoint_evd(a.mat(), values, z, par, stack, parameters.into()).is_ok(),
-            )
-        })?;
+    let converged = with_threads(cubed(n) / 2.0, |par| {
+        let compute = if wanted { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+        let needed = self_adjoint_evd_scratch::<f64>(n, compute, par, parameters.into());
+        let (mut memory, values) = (scratch(needed)?, DiagMut::from_slice_mut(&mut values));
+        // The columns are written in ascending order and reversed below.
+        let (z, stack) = (wanted.then(|| z.mat_mut()), MemStack::new(&mut memory));
+        Ok::<_, Error>(self_adjoint_evd(a.mat(), values, z, par, stack, parameters.into()).is_ok())
+    })?;
     let divided = wanted && n >= divide_size;
     if !(converged
         && norm_agrees(a, &values)
@@ -129,14 +131,6 @@ pub(super) fn by_tridiagonal(
     values.reverse();
     z.values_mut().reverse();
     (0..z.cols()).for_each(|j| z.col_mut(j).reverse());
+    sort_descending(&mut values, [&mut z]);
     Ok(Some((values, z)))
-}
-
-/// Shifted until it is positive definite, a symmetric matrix has its eigenpairs as its SVD.
-pub(super) fn by_jacobi(mut a: Matrix) -> Result<Pairs> {
-    let column_sum = |j| a.col(j).iter().map(|entry| entry.abs()).sum();
-    let shift = (0..a.cols()).map(column_sum).fold(0.0, f64::max) * 1.5;
-    (0..a.rows()).for_each(|j| a[(j, j)] += shift);
-    let svd = jacobi_svd(a)?;
-    Ok((svd.values.iter().map(|value| value - shift).collect(), svd.v))
 }

@@ -9,11 +9,17 @@ const PAIRWISE_LENGTH: usize = 512;
 /// Shorter vectors are not worth choosing an instruction set for.
 const SHORT: usize = 32;
 
+#[inline]
 pub(crate) fn dot(x: &[f64], y: &[f64]) -> f64 {
     debug_assert_eq!(x.len(), y.len());
     if x.len() < SHORT {
-        return x.iter().zip(y).fold(0.0, |sum, (x, y)| sum + x * y);
+        x.iter().zip(y).fold(0.0, |sum, (x, y)| sum + x * y)
+    } else {
+        long_dot(x, y)
     }
+}
+
+fn long_dot(x: &[f64], y: &[f64]) -> f64 {
     if x.len() > PAIRWISE_LENGTH {
         let half = (x.len() / 2).next_multiple_of(2 * LANES);
         return dot(&x[..half], &y[..half]) + dot(&x[half..], &y[half..]);
@@ -104,8 +110,12 @@ pub(crate) fn normalizer(size: f64) -> f64 {
     if size == 0.0 || !size.is_finite() {
         return 1.0;
     }
-    let exponent = exponent(size).clamp(1.0 - EXPONENT_BIAS, EXPONENT_BIAS - 1.0);
-    f64::from_bits(u64::from((EXPONENT_BIAS - exponent) as u32) << 52)
+    power_of_two(-exponent(size).clamp(1.0 - EXPONENT_BIAS, EXPONENT_BIAS - 1.0))
+}
+
+/// For a whole exponent in the range of normal numbers.
+pub(crate) fn power_of_two(exponent: f64) -> f64 {
+    f64::from_bits(u64::from((EXPONENT_BIAS + exponent) as u32) << 52)
 }
 
 /// `√(whole² − part²)` without the squares, and 0 where rounding makes the part the larger.

@@ -75,8 +75,9 @@ impl Pca {
         let (count, columns) = (self.components.rows(), self.components.cols());
         let mut scores = Self { whiten: false, ..self.clone() }.transform::<f64>(data)?;
         scores.scale_columns(|i| self.variance(i).sqrt().recip());
-        let mut squares: Vec<f64> =
-            scores.as_slice().chunks(count.max(1)).map(|z| vector::dot(z, z)).collect();
+        let mut squares: Vec<f64> = (0..data.rows())
+            .map(|i| vector::norm(&scores.as_slice()[i * count..][..count]).powi(2))
+            .collect();
         let mut log_determinant: f64 = (0..count).map(|i| self.variance(i).ln()).sum();
         log_determinant += self.scale.iter().flatten().map(|scale| 2.0 * scale.ln()).sum::<f64>();
         if count < columns {

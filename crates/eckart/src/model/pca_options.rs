@@ -10,13 +10,16 @@ use crate::kernel::{Moments, vector};
 use crate::matrix::{Operator, Precision, Rounding, Rows};
 use crate::solve::{Count, Goal, Leading, Reduced, fix_signs, is_small_decomposition};
 
+/// Weights that were divided by their sum, even in `f32`, add up to 1 within this.
+const NORMALIZED_SLACK: f64 = 1e-5;
+
 /// How many components to keep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Keep {
     /// As many as there are rows or columns, whichever is fewer.
     #[default]
     All,
-    /// This many.
+    /// This many. With 0, the model is the mean and the noise variance.
     Count(usize),
     /// The fewest that explain this share of the variance, above 0 and at most 1.
     Variance(f64),
@@ -112,11 +115,11 @@ impl PcaOptions {
     /// Checks the options against the size of the data.
     fn count(&self, rows: u64, columns: usize, weight: f64) -> Result<Count> {
         check_size(rows, columns, weight)?;
-        if weight <= 1.0 {
+        if weight <= 1.0 + NORMALIZED_SLACK {
             return Err(Error::NotEnoughData(match weight == rows as f64 {
                 true => "a variance needs at least 2 rows, but there is only 1 sample".into(),
                 false => format!(
-                    "weights are frequencies, and a variance needs them to sum to more than 1, but they sum to {weight}"
+                    "weights are frequencies, and a variance needs them to sum to more than 1, but they sum to {weight:.4}"
                 ),
             }));
         }
@@ -129,7 +132,7 @@ impl PcaOptions {
                 return Err(Error::InvalidOption(message));
             }
             Keep::All | Keep::MinkaMle => Count::Exactly(most),
-            Keep::Count(count) => Count::Exactly(count),
+            Keep::Count(count) => Count::Exactly(count.max(1)),
             Keep::Variance(share) => Count::keeping("the share of variance", share)?,
         };
         count.check(most).map(|()| count)
@@ -153,6 +156,9 @@ impl PcaOptions {
         if self.keep == Keep::MinkaMle {
             let shares: Vec<f64> = leading.values.iter().map(ratio).collect();
             leading = leading.first(most_likely_count(&shares, moments.weight));
+        }
+        if self.keep == Keep::Count(0) {
+            leading = leading.first(0);
         }
         fix_signs(&mut leading.v, None, moments.precision);
         // Rounding reaches a variance through the entries, and once more through the scales.

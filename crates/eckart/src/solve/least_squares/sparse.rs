@@ -1,8 +1,9 @@
 //! Least squares on a sparse matrix with too many columns for a triangular factor to be quick.
 
-use super::least_squares::{Problem, Sensitivity, Solution};
+use super::centred::Centred;
 use super::lsmr::{Iterate, VectorMap, lsmr};
-use super::wide_least_squares::Centred;
+use super::route::{Problem, Solution};
+use super::sensitivity::Sensitivity;
 use crate::accuracy::Method;
 use crate::error::{Error, Result};
 use crate::kernel::{SparseOperator, vector};

@@ -1,97 +1,16 @@
 //! Least squares with more features than rows, through the factor of the rows' Gram matrix:
 //! `x = Aᵀ (A Aᵀ + ridge)⁻¹ b`, refined.
 
+use super::centred::Centred;
 use super::dependence::rank_cutoff;
-use super::least_squares::{Problem, Sensitivity, Solution};
-use super::reduced::penalty_rows;
-use crate::error::{Error, Input, Result};
+use super::route::{Problem, Solution};
+use super::sensitivity::Sensitivity;
+use crate::error::{Error, Result};
 use crate::factor::triangular::{self, Norms};
 use crate::factor::{Quality, TallFactor, Vectors, svd};
-use crate::kernel::{Columns, Extended, Moments, Standardized, vector};
-use crate::matrix::{Data, Matrix, Operator, Precision, Rounding, Rows};
-
-/// A problem with its means taken out and its weights applied, for routes that use only products.
-pub(super) struct Centred {
-    pub(super) problem: Problem,
-    pub(super) moments: Moments,
-    /// Rows × targets.
-    pub(super) targets: Matrix,
-    target_moments: Moments,
-}
-
-impl Centred {
-    pub(super) fn new(problem: Problem, rows: Rows) -> Result<Self> {
-        let targets = rows.targets.expect("a regression has targets");
-        let moments = Moments::of(rows)?;
-        targets.check_finite(Input::Targets)?;
-        let target_rows = Rows { features: targets, ..rows.without_targets() };
-        let target_moments = Moments::of(target_rows)?;
-        let targets =
-            Standardized::new(target_rows, shifts(problem, &target_moments)).to_matrix()?;
-        Ok(Self { problem, moments, targets, target_moments })
-    }
-
-    /// The features as the problem sees them, each multiplied by its scale.
-    pub(super) fn features<'a>(&self, rows: Rows<'a>, scale: Vec<f64>) -> Standardized<'a> {
-        Standardized::new(
-            rows.without_targets(),
-            Columns { scale, ..shifts(self.problem, &self.moments) },
-        )
-    }
-
-    /// The norm of a feature as the problem sees it.
-    pub(super) fn size(&self, j: usize) -> f64 {
-        if self.problem.intercept { self.moments.spread[j] } else { self.moments.norm(j) }
-    }
-
-    pub(super) fn norms(&self) -> Vec<f64> {
-        (0..self.moments.origin.len()).map(|j| self.moments.norm(j)).collect()
-    }
-
-    /// The solution with these coefficients. The caller adds what it knows about the rank.
-    pub(super) fn solution(
-        &self,
-        coefficients: Matrix,
-        residual_norms: Vec<f64>,
-        (sensitivity, roundings): (Sensitivity, f64),
-        condition: f64,
-        method: crate::Method,
-    ) -> Solution {
-        let targets = 0..coefficients.cols();
-        let intercept = |k: usize| {
-            let terms = coefficients.col(k).iter().enumerate();
-            let mean = self.target_moments.exact_mean(k);
-            terms.fold(mean, |rest: Extended, (j, &x)| rest - self.moments.exact_mean(j) * x).high
-        };
-        let error = |k: usize| {
-            let sizes = [self.target_moments.norm(k), residual_norms[k], 0.0];
-            sensitivity.error(coefficients.col(k), sizes, roundings)
-        };
-        let error = targets.clone().map(error).fold(0.0, f64::max);
-        Solution {
-            intercepts: targets
-                .clone()
-                .map(|k| if self.problem.intercept { intercept(k) } else { 0.0 })
-                .collect(),
-            standard_errors: None,
-            total_norms: targets.map(|k| vector::norm(self.targets.col(k))).collect(),
-            rank: Some(coefficients.rows()),
-            collinear: Vec::new(),
-            singular_values: None,
-            accuracy: sensitivity.rounding.accuracy(error, condition, method),
-            coefficients,
-            residual_norms,
-        }
-    }
-}
-
-fn shifts(problem: Problem, moments: &Moments) -> Columns {
-    if problem.intercept {
-        moments.centring(false)
-    } else {
-        Columns::scaled(vec![1.0; moments.origin.len()])
-    }
-}
+use crate::kernel::{Update, multiply, multiply_into, vector};
+use crate::matrix::{Matrix, Operator, Precision, Ref, Rounding, Rows};
+use crate::solve::reduced::penalty_rows;
 
 /// A factor that may be refined is good to eight digits, so two steps finish; the third measures.
 const STEPS: usize = 3;
@@ -138,7 +57,7 @@ pub(super) fn solve(problem: Problem, rows: Rows, rounding: Rounding) -> Result<
         );
     }
     vector::scale(x.values_mut(), scale);
-    if Data::from(&x).check_finite(Input::Matrix).is_err() {
+    if !vector::all_finite(x.as_slice()) {
         return Err(Error::Overflow("the solution"));
     }
 
@@ -178,21 +97,11 @@ fn extra_rows(rows: Rows, intercept: bool, ridge: f64) -> Result<Matrix> {
 }
 
 /// The features' own singular values: those of the factor, with the extra rows taken out again.
-fn singular_values(
-    r: crate::matrix::Ref,
-    extra: &Matrix,
-    ridge: f64,
-    scale: f64,
-) -> Result<Vec<f64>> {
+fn singular_values(r: Ref, extra: &Matrix, ridge: f64, scale: f64) -> Result<Vec<f64>> {
     let fill = extra.mat().get(if ridge > 0.0 { r.nrows() } else { 0 }.., ..);
     let mut reached = Matrix::copy_of(r)?;
-    let along = crate::kernel::multiply(r, fill.transpose())?;
-    crate::kernel::multiply_into(
-        reached.mat_mut(),
-        crate::kernel::Update::Subtract,
-        along.mat(),
-        fill,
-    )?;
+    let along = multiply(r, fill.transpose())?;
+    multiply_into(reached.mat_mut(), Update::Subtract, along.mat(), fill)?;
     let values = svd(reached, Vectors::None)?.values;
     Ok(values.into_iter().map(|value| vector::other_leg(value, ridge.sqrt()) / scale).collect())
 }

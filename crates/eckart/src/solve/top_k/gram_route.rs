@@ -2,11 +2,12 @@
 //! cost too little to matter.
 
 use super::eigenpairs::largest_pairs;
+use super::goal::{Count, Goal};
 use super::lanczos::Ritz;
-use super::leading::{Count, Goal, Leading};
+use super::leading::Leading;
 use crate::accuracy::Method;
 use crate::error::Result;
-use crate::kernel::{Standardized, Update, multiply, multiply_into, vector};
+use crate::kernel::{Columns, Gram, Standardized, Update, multiply, multiply_into, vector};
 use crate::matrix::{Matrix, Operator, Precision};
 
 /// Entry `(i, j)` of a Gram matrix summed in blocks is off by about this many `ε·dᵢ·dⱼ`, where `d`
@@ -28,6 +29,32 @@ impl RoundedGram {
         let gram = a.gram(a.width(), precision, None)?;
         let column_norms = gram.squares().into_iter().map(f64::sqrt).collect();
         Ok(Self { matrix: gram.symmetric(), column_norms, precision })
+    }
+
+    /// The Gram matrix of the rows centred and scaled by `columns`, from that of the shifted rows
+    /// behind their column of ones.
+    pub(super) fn centred(
+        shifted: &Standardized,
+        gram: &Gram,
+        columns: &Columns,
+        precision: Precision,
+    ) -> Self {
+        let (upper, size) = (&gram.upper, columns.scale.len());
+        let factors: Vec<f64> =
+            (0..size).map(|j| columns.scale[j] / shifted.columns.scale[j + 1]).collect();
+        // A column of zeros has any scale, which must not overflow beside that of the others.
+        let factors: Vec<f64> =
+            (0..size).map(|j| if upper[(j + 1, j + 1)] > 0.0 { factors[j] } else { 0.0 }).collect();
+        let along_ones: Vec<f64> =
+            (0..size).map(|j| upper[(0, j + 1)] / upper[(0, 0)].sqrt()).collect();
+        let entry = |i: usize, j: usize| {
+            (upper[(i + 1, j + 1)] - along_ones[i] * along_ones[j]) * factors[i] * factors[j]
+        };
+        Self {
+            matrix: Matrix::from_fn(size, size, |i, j| entry(i.min(j), i.max(j))),
+            column_norms: (0..size).map(|j| upper[(j + 1, j + 1)].sqrt() * factors[j]).collect(),
+            precision,
+        }
     }
 
     /// `‖E v‖` for a unit vector whose entries times `d` have this norm. Rounding errors have no

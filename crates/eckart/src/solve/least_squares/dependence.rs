@@ -1,17 +1,17 @@
 //! The rank of a regression, the columns that depend on each other, and the solution of least norm.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::factor::triangular::{self, Norms};
 use crate::factor::{
     Householder, INPUT_ROUNDINGS, Trapezoid, Vectors, WORKING_ROUNDINGS, pivot_order, svd,
 };
-use crate::kernel::{Update, multiply, multiply_into, vector};
-use crate::matrix::{Matrix, Precision, Ref};
+use crate::kernel::{multiply, vector};
+use crate::matrix::{Matrix, Precision, Ref, column};
 
 /// An estimated smallest singular value this far above the cut-off settles the rank without an SVD.
 const CERTAINLY_INDEPENDENT: f64 = 100.0;
-/// Dependent columns are refitted to the columns they involve only when they are this few.
-const MOST_REFITS: usize = 64;
+/// Refitting dependent columns may take this many operations, besides a few cubes of the rank.
+const REFIT_FLOPS: f64 = 1e9;
 
 /// The singular value below which columns of unit norm are dependent.
 pub(super) fn rank_cutoff(precision: Precision, largest: f64) -> f64 {
@@ -144,6 +144,7 @@ fn relations(r: Ref, dependent: Ref, cutoff: f64) -> Result<Matrix> {
     triangular::solve(r, relations.mat_mut());
     let inverse = triangular::inverse(r)?;
     let sensitivities: Vec<f64> = (0..r.nrows()).map(|i| vector::norm(&inverse.row(i))).collect();
+    let mut budget = REFIT_FLOPS + 8.0 * (r.nrows() as f64).powi(3);
     for j in 0..relations.cols() {
         let (relation, target) = (relations.col(j), dependent.subcols(j, 1));
         let noise = cutoff * vector::norm(relation).hypot(1.0);
@@ -152,17 +153,22 @@ fn relations(r: Ref, dependent: Ref, cutoff: f64) -> Result<Matrix> {
         if involved.len() == r.nrows() {
             continue;
         }
-        let mut cleaned = Matrix::zeros(r.nrows(), 1)?;
-        let values = match relations.cols() <= MOST_REFITS {
-            true => refit(r, &involved, target)?,
-            false => involved.iter().map(|&i| relation[i]).collect(),
+        let cleaned = |values: Vec<f64>| {
+            let (mut cleaned, mut misfit) =
+                (Matrix::zeros(r.nrows(), 1)?, Matrix::copy_of(target)?);
+            for (&i, value) in involved.iter().zip(values) {
+                cleaned[(i, 0)] = value;
+                vector::add_scaled(misfit.values_mut(), -value, column(r, i));
+            }
+            Ok::<_, Error>((vector::norm(misfit.as_slice()) <= noise).then_some(cleaned))
         };
-        involved.iter().zip(values).for_each(|(&i, value)| cleaned[(i, 0)] = value);
-        let mut misfit = Matrix::copy_of(target)?;
-        multiply_into(misfit.mat_mut(), Update::Subtract, r, cleaned.mat())?;
-        if vector::norm(misfit.as_slice()) <= noise * (r.nrows() as f64 + 4.0) {
-            relations.col_mut(j).copy_from_slice(cleaned.as_slice());
+        let mut best = cleaned(involved.iter().map(|&i| relation[i]).collect())?;
+        // Noise in the other entries can be large and cancel, so that dropping some of it shows.
+        if best.is_none() && budget > 0.0 {
+            budget -= 2.0 * r.nrows() as f64 * (involved.len() as f64).powi(2);
+            best = cleaned(refit(r, &involved, target)?)?;
         }
+        best.inspect(|best| relations.col_mut(j).copy_from_slice(best.as_slice()));
     }
     Ok(relations)
 }

@@ -34,10 +34,13 @@ impl System<'_> {
     ) -> Result<()> {
         let norms = self.basis.norms;
         let rate = RATE_MARGIN * (self.reduced.error + f64::EPSILON * norms.condition());
+        // A ridge makes the coefficient of a column in small units small too.
+        let penalized = self.data_norms().into_iter().filter(|_| self.problem.ridge > 0.0);
+        let smallest_share = penalized.fold(1.0, f64::min);
         // Targets have a norm near 1, so this is about a rounding of the fitted values.
         let negligible = match residuals {
             Residuals::Working => f64::EPSILON / 4.0,
-            Residuals::Extended => f64::EPSILON * EXTENDED_REACH,
+            Residuals::Extended => f64::EPSILON * EXTENDED_REACH * smallest_share,
         };
         let mut previous = f64::INFINITY;
         for _ in 0..MOST_STEPS {

@@ -1,8 +1,9 @@
 //! A few eigenpairs of a symmetric matrix or operator.
 
 use super::cost::{self, Shape};
-use super::lanczos::{Lanczos, Process, Ritz, Which};
-use super::leading::{FLOOR_ROUNDINGS, Goal, fix_signs};
+use super::goal::{Count, Goal};
+use super::lanczos::{FLOOR_ROUNDINGS, Lanczos, Process, Ritz, Which};
+use super::leading::fix_signs;
 use crate::accuracy::{Accuracy, Method};
 use crate::error::{Error, Input, Result};
 use crate::factor::{Vectors, WORKING_ROUNDINGS, check_symmetric, symmetric_eigen};
@@ -37,17 +38,13 @@ pub(crate) fn eigenpairs(
     if size != cols {
         return Err(Error::NotSquare { rows: size, cols });
     }
-    super::Count::Exactly(count).check(size)?;
+    Count::Exactly(count).check(size)?;
     let (operator, shape, arithmetic): (Box<dyn Operator>, _, _) = match source {
         Source::Operator(operator) => (Box::new(Checked(operator)), None, precision),
         Source::Data(data) => {
             let operator = SparseOperator::or_dense(Standardized::plain(data))?;
             probe_symmetry(data, &operator)?;
-            (
-                operator,
-                Some(Shape { long: size, short: size, sparse: data.sparse() }),
-                Precision::Double,
-            )
+            (operator, Some(Shape { long: size, short: size, sparse: data.sparse() }), precision)
         }
     };
     let lanczos = goal.lanczos(Process::Symmetric(&operator, which), count, shape, arithmetic);
@@ -63,16 +60,6 @@ pub(crate) fn eigenpairs(
         Some(ritz) => ritz,
         None => dense_pairs(materialize(source, &operator)?, count, which)?,
     };
-    let floor = FLOOR_ROUNDINGS * precision.epsilon() * ritz.norm;
-    if let Some(i) =
-        (0..count).find(|&i| ritz.residuals[i] > floor.max(goal.tolerance * ritz.values[i].abs()))
-    {
-        return Err(Error::NoConvergence(format!(
-            "eigenpair {i} has the residual {:.1e} although the iteration converged; \
-             the operator may not be symmetric",
-            ritz.residuals[i]
-        )));
-    }
     fix_signs(&mut ritz.vectors, None, precision);
     let accuracy = accuracy(&ritz, precision, method);
     let Ritz { values, vectors, residuals, passes, .. } = ritz;

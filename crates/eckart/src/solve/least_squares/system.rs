@@ -1,12 +1,13 @@
 //! A least-squares problem as a small triangular system, and everything that follows from it.
 
 use super::dependence::Basis;
-use super::least_squares::{Problem, Sensitivity, Solution};
-use super::reduced::{Reduced, penalty_rows};
+use super::route::{Problem, Solution};
+use super::sensitivity::Sensitivity;
 use crate::error::Result;
 use crate::factor::{Vectors, svd, triangular};
 use crate::kernel::{Extended, vector};
 use crate::matrix::Matrix;
+use crate::solve::reduced::{Reduced, penalty_rows};
 
 /// Every feature and target is scaled by a power of two to an uncentred norm near 1, so that
 /// nothing here depends on their units.
@@ -168,12 +169,15 @@ impl<'a> System<'a> {
         Ok(solution)
     }
 
+    /// The features' norms without the penalty's rows, which are exact and no part of the data.
+    pub(super) fn data_norms(&self) -> Vec<f64> {
+        (0..self.features()).map(|j| vector::other_leg(self.norms[j], self.damping(j))).collect()
+    }
+
     /// The worst relative error of any target's coefficients.
     fn error(&self, z: &Matrix, estimate: &Estimate, inverse: Option<&Matrix>) -> Result<f64> {
         let features = self.features();
-        // The penalty's rows are exact, so they are no part of a column's rounding.
-        let norms: Vec<f64> =
-            (0..features).map(|j| vector::other_leg(self.norms[j], self.damping(j))).collect();
+        let norms = self.data_norms();
         let shares: Vec<f64> = (0..features).map(|j| norms[j] / self.norms[j].max(1.0)).collect();
         let mut inverse_norm = self.basis.norms.inverse * vector::max_abs(&shares);
         if let Some(inverse) = inverse {

@@ -1,0 +1,78 @@
+//! The choice of route.
+
+use super::refine::Residuals;
+use super::{System, sparse, wide};
+use crate::accuracy::Accuracy;
+use crate::error::Result;
+use crate::factor::Quality;
+use crate::matrix::{Matrix, Rounding, Rows};
+use crate::solve::Reduced;
+
+/// Problems of up to this many entries are refined to the exact solution of the stored numbers.
+pub(crate) const SMALL_ENTRIES: usize = 1 << 20;
+/// That takes time in proportion to rows × features × targets, which is held to this.
+const EXACT_PRODUCTS: f64 = 8.0 * SMALL_ENTRIES as f64;
+/// Up to this many features, a wide ridge problem is quickest with a triangle of that size.
+const NARROW_RIDGE: usize = 256;
+
+/// What is to be solved, and what is wanted besides the coefficients.
+#[derive(Clone, Copy)]
+pub(crate) struct Problem {
+    pub(crate) intercept: bool,
+    pub(crate) ridge: f64,
+    pub(crate) singular_values: bool,
+    pub(crate) statistics: bool,
+}
+
+pub(crate) struct Solution {
+    /// Features × targets.
+    pub(crate) coefficients: Matrix,
+    pub(crate) intercepts: Vec<f64>,
+    /// Features × targets, with a last row for the intercept.
+    pub(crate) standard_errors: Option<Matrix>,
+    pub(crate) residual_norms: Vec<f64>,
+    /// The residual norms of the fit without features.
+    pub(crate) total_norms: Vec<f64>,
+    pub(crate) rank: Option<usize>,
+    pub(crate) collinear: Vec<usize>,
+    pub(crate) singular_values: Option<Vec<f64>>,
+    pub(crate) accuracy: Accuracy,
+}
+
+impl Problem {
+    pub(super) fn has_standard_errors(self) -> bool {
+        self.statistics && self.ridge == 0.0
+    }
+
+    /// Solves for rows that have been validated and have some weight. With `keep`, a small problem
+    /// also returns the factor that can stand in for its rows.
+    pub(crate) fn solve(
+        self,
+        rows: Rows,
+        rounding: Rounding,
+        keep: bool,
+    ) -> Result<(Solution, Option<Reduced>)> {
+        let (count, features) = (rows.count(), rows.features.cols());
+        let small = count.saturating_mul(rows.width()) <= SMALL_ENTRIES;
+        if !small && let Some(solution) = sparse::solve(self, rows, rounding)? {
+            return Ok((solution, None));
+        }
+        let too_wide = features > count && (!small || self.ridge > 0.0 && features > NARROW_RIDGE);
+        if too_wide && let Some(solution) = wide::solve(self, rows, rounding)? {
+            return Ok((solution, None));
+        }
+        let keep = keep && small;
+        let reduced = match keep || small && self.singular_values {
+            true => Reduced::new(rows, rounding, keep || self.intercept, 0.0, Quality::Final)?,
+            false => Reduced::new(rows, rounding, self.intercept, self.ridge, Quality::Refinable)?,
+        };
+        let system = System::new(&reduced, self)?;
+        let mut estimate = system.estimate()?;
+        if small && (count * features) as f64 * rows.target_count() as f64 <= EXACT_PRODUCTS {
+            system.refine(rows, &mut estimate, Residuals::Extended)?;
+        } else if !system.suffices(&estimate) {
+            system.refine(rows, &mut estimate, Residuals::Working)?;
+        }
+        Ok((system.finish(estimate)?, keep.then_some(reduced)))
+    }
+}

@@ -1,0 +1,237 @@
+//! The leading singular triplets of rows, of a factor or of an operator.
+//!
+//! Every route works on the matrix or its transpose, whichever is tall, and finds the vectors of
+//! the short side. Those of the long side take one more product.
+
+use super::cost::Shape;
+use super::goal::{Count, Goal, tail};
+use super::gram_route::{RoundedGram, corrected_span};
+use super::leading::Leading;
+use super::plan::Plan;
+use crate::accuracy::Method;
+use crate::error::{Error, Result};
+use crate::factor::{Quality, TallFactor};
+use crate::kernel::{Columns, Gram, Moments, SparseOperator, Standardized, vector};
+use crate::matrix::{Checked, Matrix, Operator, Precision, Ref, Rows, Transposed};
+use crate::solve::Reduced;
+
+impl Leading {
+    /// The triplets of some rows: centred or not, and with `standardize` scaled to unit variance.
+    pub(crate) fn of_rows(
+        rows: Rows,
+        (centre, standardize): (bool, bool),
+        count: Count,
+        goal: Goal,
+        left: bool,
+    ) -> Result<(Moments, Self)> {
+        let (long, short) = (rows.count(), rows.features.cols());
+        let shape = Shape { long, short, sparse: rows.features.sparse() };
+        let precision = rows.features.precision();
+        // Where the plan starts with a plain Gram matrix, that pass finds the moments too.
+        let one_pass = centre
+            && long >= short
+            && shape.sparse.is_none()
+            && !Plan::needs_factor(shape, count, goal)
+            && {
+                let plan = Plan::new(shape, count.next(&[], short, 1.0), goal);
+                !plan.lanczos && plan.gram == precision
+            };
+        let (moments, shifted) = if one_pass {
+            let mut shifted = Standardized::sampled(rows, true)?;
+            let gram = shifted.first_gram(short + 1, precision)?;
+            (
+                Moments::from_sums(&shifted, &gram.upper.row(0), &gram.squares()),
+                Some((shifted, gram)),
+            )
+        } else {
+            (Moments::of(rows)?, None)
+        };
+        let mut columns =
+            if centre { moments.centring(standardize) } else { Columns::scaled(vec![1.0; short]) };
+        let sizes: Vec<f64> =
+            (0..short).map(|j| if centre { moments.spread[j] } else { moments.norm(j) }).collect();
+        let (unit, norm) = normalize(&mut columns, &sizes)?;
+        let gram = shifted
+            .map(|(shifted, gram)| RoundedGram::centred(&shifted, &gram, &columns, precision));
+        let leading =
+            Self::of_view(Standardized::new(rows, columns), norm, gram, count, goal, left)?;
+        Ok((moments, leading.scaled(unit)))
+    }
+
+    /// The triplets of `r`, a factor of `reduced`, with each column multiplied by its scale.
+    pub(crate) fn of_factor(
+        r: Ref,
+        reduced: &Reduced,
+        scale: Vec<f64>,
+        count: Count,
+        goal: Goal,
+    ) -> Result<Self> {
+        // Centring takes a row from the factor, but not from the number of components.
+        let height = r.ncols().min(usize::try_from(reduced.rows).unwrap_or(usize::MAX));
+        let r =
+            Matrix::stack(r, Matrix::zeros(height.saturating_sub(r.nrows()), r.ncols())?.mat())?;
+        let sizes: Vec<f64> = (0..r.cols()).map(|j| vector::norm(r.col(j))).collect();
+        let mut columns = Columns::scaled(scale);
+        let (unit, norm) = normalize(&mut columns, &sizes)?;
+        let scaled_sizes: Vec<f64> =
+            sizes.iter().zip(&columns.scale).map(|(size, scale)| size * scale).collect();
+        let mut leading =
+            Self::of_view(Standardized::new((&r).into(), columns), norm, None, count, goal, false)?;
+        leading.add_factor_error(reduced.error, &scaled_sizes);
+        if leading.method == Method::Householder && reduced.method != Method::Householder {
+            leading.method = Method::CholeskyQr;
+        }
+        Ok(leading.scaled(unit))
+    }
+
+    /// The triplets of a user's operator, whose Frobenius norm may be known.
+    pub(crate) fn of_operator(
+        a: &dyn Operator,
+        norm: Option<f64>,
+        count: Count,
+        goal: Goal,
+        left: bool,
+    ) -> Result<Self> {
+        let (rows, cols) = a.shape();
+        if let (Count::Leaving(_), None) = (count, norm) {
+            let message = "an energy or error target needs the matrix's norm, which an operator does not give";
+            return Err(Error::InvalidOption(message.into()));
+        }
+        let tall: Box<dyn Operator> =
+            if rows < cols { Box::new(Transposed(Checked(a))) } else { Box::new(Checked(a)) };
+        let most = rows.min(cols);
+        let leading = Self::grown(count, most, norm, |count, _| {
+            match Self::by_lanczos(&tall, count, goal, None, f64::INFINITY, a.precision())? {
+                Some(leading) => Ok(leading),
+                None => Self::in_full(
+                    tall.apply(Matrix::identity(most, most)?.view())?,
+                    Method::Dense,
+                    a.precision().epsilon(),
+                ),
+            }
+        })?;
+        leading.completed(&tall, rows < cols, left)
+    }
+
+    /// `a` is scaled to the Frobenius norm `norm`, near 1.
+    fn of_view(
+        a: Standardized,
+        norm: f64,
+        mut gram: Option<RoundedGram>,
+        count: Count,
+        goal: Goal,
+        left: bool,
+    ) -> Result<Self> {
+        let wide = a.length() < a.width();
+        let a = if wide { a.transpose() } else { a };
+        let shape = Shape { long: a.length(), short: a.width(), sparse: a.sparse() };
+        let operator = SparseOperator::or_dense(a.clone())?;
+        let mut leading = Self::grown(count, shape.short, Some(norm), |attempt, too_few| {
+            if Plan::needs_factor(shape, count, goal) {
+                return Self::by_factor(&a, None);
+            }
+            let plan = Plan::new(shape, attempt, goal);
+            if plan.lanczos && gram.is_none() {
+                let (rival, double) = (plan.cost(shape, attempt), Precision::Double);
+                if let Some(leading) = Self::by_rough_lanczos(&a, shape, attempt, goal, rival)? {
+                    return Ok(leading);
+                }
+                if let Some(leading) =
+                    Self::by_lanczos(&operator, attempt, goal, Some(shape), rival, double)?
+                {
+                    return Ok(leading);
+                }
+            }
+            let gram = gram.take().map_or_else(|| RoundedGram::of(&a, plan.gram), Ok)?;
+            let wanted = gram.count_for(count, norm)?.max(too_few + 1);
+            Self::by_gram(&a, gram, plan, wanted, goal)
+        })?;
+        leading.measure_tail(&a, norm)?;
+        leading.completed(&operator, wide, left)
+    }
+
+    /// Calls `solve` with a count to try and the count that was too few, until its values settle
+    /// how many are wanted, and keeps that many.
+    fn grown(
+        count: Count,
+        most: usize,
+        norm: Option<f64>,
+        mut solve: impl FnMut(usize, usize) -> Result<Self>,
+    ) -> Result<Self> {
+        count.check(most)?;
+        let (mut values, size) = (Vec::new(), norm.unwrap_or(0.0));
+        loop {
+            let mut leading = solve(count.next(&values, most, size), values.len())?;
+            values = std::mem::take(&mut leading.values);
+            if let Some(count) = count.within(&values, most, size) {
+                let known = norm.is_some() || values.len() == most;
+                let tail = known.then(|| tail(&values, values.len(), most, size));
+                return Ok(Self { values, tail, ..leading }.first(count));
+            }
+        }
+    }
+
+    /// The Gram matrix in `f32`, then corrected, then in `f64`, and then the triangular factor,
+    /// each only if the one before fails its check.
+    fn by_gram(
+        a: &Standardized,
+        mut gram: RoundedGram,
+        plan: Plan,
+        wanted: usize,
+        goal: Goal,
+    ) -> Result<Self> {
+        let shape = Shape { long: a.length(), short: a.width(), sparse: a.sparse() };
+        let mut passes = 0;
+        if gram.precision == Precision::Single {
+            let mut leading = if plan.corrected { None } else { gram.leading(wanted, goal)? };
+            let correction = shape.corrected_gram(corrected_span(wanted))
+                - shape.gram(wanted, Precision::Single);
+            if leading.is_none() && correction < shape.gram(wanted, Precision::Double) {
+                leading = gram.corrected(a, wanted, goal)?;
+            }
+            if let Some(leading) = leading {
+                return Ok(leading);
+            }
+            (gram, passes) = (RoundedGram::of(a, Precision::Double)?, 1);
+        }
+        let leading = match gram.leading(wanted, goal)? {
+            Some(leading) => leading,
+            None => {
+                Self::by_factor(a, Some(Gram { upper: gram.matrix, trailing_squares: Vec::new() }))?
+            }
+        };
+        Ok(Self { passes: leading.passes + passes, ..leading })
+    }
+
+    /// All triplets, from the triangular factor.
+    fn by_factor(a: &Standardized, gram: Option<Gram>) -> Result<Self> {
+        let (length, width) = (a.length(), a.width());
+        let gram = match TallFactor::suits_gram(length, width, Quality::Final) {
+            true => Some(gram.map_or_else(|| a.gram(width, Precision::Double, None), Ok)?),
+            false => None,
+        };
+        let factor = TallFactor::new(a, width, None, gram, Quality::Final)?;
+        let leading = Self::in_full(factor.trapezoid.factor, factor.method, f64::EPSILON)?;
+        let errors = leading
+            .errors
+            .iter()
+            .zip(&leading.values)
+            .map(|(error, value)| error + factor.error * value);
+        let passes = if factor.method == Method::CholeskyQr { 2 } else { 1 };
+        Ok(Self { errors: errors.collect(), passes, ..leading })
+    }
+}
+
+/// Multiplies the scales by the power of two that brings the Frobenius norm near 1, given the
+/// columns' norms before scaling. Returns the inverse of that power, and the new norm.
+fn normalize(columns: &mut Columns, sizes: &[f64]) -> Result<(f64, f64)> {
+    let scaled: Vec<f64> =
+        sizes.iter().zip(&columns.scale).map(|(size, scale)| size * scale).collect();
+    let norm = vector::norm(&scaled);
+    if !norm.is_finite() {
+        return Err(Error::Overflow("the norm of the matrix"));
+    }
+    let factor = vector::normalizer(norm);
+    vector::scale(&mut columns.scale, factor);
+    Ok((factor.recip(), norm * factor))
+}

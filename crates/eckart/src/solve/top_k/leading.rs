@@ -1,0 +1,202 @@
+//! Leading singular triplets as every route returns them, and the steps that finish them.
+
+use super::goal::Goal;
+use super::lanczos::{FLOOR_ROUNDINGS, Ritz};
+use crate::accuracy::{Accuracy, Method};
+use crate::error::Result;
+use crate::factor::{Vectors, WORKING_ROUNDINGS, jacobi_svd, svd, svd_of};
+use crate::kernel::{Standardized, multiply, vector};
+use crate::matrix::{Matrix, Operator, Precision};
+
+/// Leading singular triplets.
+pub(crate) struct Leading {
+    pub(crate) values: Vec<f64>,
+    /// The right singular vectors.
+    pub(crate) v: Matrix,
+    /// The left ones, if they were asked for.
+    pub(crate) u: Option<Matrix>,
+    pub(crate) residuals: Vec<f64>,
+    /// What the computation may have added to each value.
+    pub(super) errors: Vec<f64>,
+    /// The Frobenius norm of what the triplets leave of the matrix, if it is known.
+    pub(crate) tail: Option<f64>,
+    pub(crate) passes: usize,
+    pub(super) method: Method,
+}
+
+/// Jacobi rotations keep small values accurate beside large ones, and are affordable to this size.
+const LARGEST_JACOBI: usize = 96;
+
+/// They are used when the columns' norms differ by more than this.
+const GRADED: f64 = 100.0;
+
+/// They do not rotate columns smaller than this share of the largest.
+const JACOBI_RANGE: f64 = 1e-64;
+/// A tail whose square is below this many errors of the whole's square is measured in a pass.
+const TAIL_MARGIN: f64 = 1e4;
+
+impl Leading {
+    /// Triplets from eigenpairs of `AᵀA`, if the first `count` meet the goal.
+    pub(super) fn from_squares(
+        pairs: Ritz,
+        count: usize,
+        goal: Goal,
+        method: Method,
+    ) -> Option<Self> {
+        /// Below this, squares have lost digits to underflow.
+        const SMALLEST_SQUARE: f64 = 1e-250;
+        let Ritz { values: squares, vectors: v, residuals, errors, passes, .. } =
+            pairs.first(count);
+        let values: Vec<f64> = squares.iter().map(|square| square.max(0.0).sqrt()).collect();
+        let floor = FLOOR_ROUNDINGS / 2.0 * f64::EPSILON * values[0];
+        let residuals: Vec<f64> =
+            residuals.iter().zip(&values).map(|(r, value)| r / value).collect();
+        let errors =
+            errors.iter().zip(&values).map(|(error, value)| error / (2.0 * value)).collect();
+        let meets = |i: usize| residuals[i] <= floor.max(goal.tolerance * values[i]);
+        ((0..count).all(meets) && squares[0] > SMALLEST_SQUARE).then_some(Self {
+            values,
+            v,
+            u: None,
+            residuals,
+            errors,
+            tail: None,
+            passes,
+            method,
+        })
+    }
+
+    /// All triplets of a finite working matrix that is not wide, whose columns are good to `epsilon`.
+    pub(super) fn in_full(a: Matrix, method: Method, epsilon: f64) -> Result<Self> {
+        let norms: Vec<f64> = (0..a.cols()).map(|j| vector::norm(a.col(j))).collect();
+        let largest = vector::max_abs(&norms);
+        let graded = a.cols() <= LARGEST_JACOBI
+            && norms.iter().any(|&norm| norm > 0.0 && norm * GRADED < largest);
+        let svd = if graded { jacobi_svd(a, Vectors::Thin)? } else { svd(a, Vectors::Thin)? };
+        let rounding = WORKING_ROUNDINGS / 2.0 * epsilon;
+        let size =
+            |i: usize| if graded { weighted_sum(svd.v.col(i), &norms) } else { svd.values[0] };
+        let errors =
+            (0..norms.len()).map(|i| rounding * size(i) + JACOBI_RANGE * largest).collect();
+        let residuals = vec![rounding * svd.values[0]; norms.len()];
+        Ok(Self {
+            values: svd.values,
+            v: svd.v,
+            u: None,
+            residuals,
+            errors,
+            tail: None,
+            passes: 1,
+            method,
+        })
+    }
+
+    /// Adds the error of a factor that came from a Gram matrix, whose columns have these norms. Its
+    /// relative error is reached only by the smallest values.
+    pub(super) fn add_factor_error(&mut self, relative: f64, norms: &[f64]) {
+        for (i, (error, value)) in self.errors.iter_mut().zip(&self.values).enumerate() {
+            let along = 2.0 * f64::EPSILON * weighted_sum(self.v.col(i), norms).powi(2) / value;
+            *error += (relative * value).min(along);
+        }
+    }
+
+    /// Measures a tail that is too small to be found by subtracting from the whole.
+    pub(super) fn measure_tail(&mut self, a: &Standardized, norm: f64) -> Result<()> {
+        let is_sum = matches!(self.method, Method::CholeskyQr | Method::Householder)
+            || self.values.len() == a.width();
+        let error =
+            2.0 * vector::dot(&self.errors, &self.values) + 4.0 * f64::EPSILON * norm * norm;
+        let margin = if a.rows.features.precision() == Precision::Single {
+            TAIL_MARGIN.sqrt()
+        } else {
+            TAIL_MARGIN
+        };
+        if !is_sum
+            && a.sparse().is_none()
+            && self.tail.is_some_and(|tail| tail * tail < margin * error)
+        {
+            self.tail = Some(vector::norm(&a.distances_from(self.v.mat())?));
+            self.passes += 1;
+        }
+        Ok(())
+    }
+
+    /// Adds the long side's vectors where they are needed. The SVD of `A V` makes them orthonormal
+    /// even where a value is zero.
+    pub(super) fn completed(mut self, tall: &dyn Operator, wide: bool, left: bool) -> Result<Self> {
+        if !(wide || left) {
+            return Ok(self);
+        }
+        let image = svd_of((&tall.apply(self.v.view())?).into(), Vectors::Thin)?;
+        let short = multiply(self.v.mat(), image.v.mat())?;
+        let rounding = WORKING_ROUNDINGS / 2.0 * f64::EPSILON * image.values[0];
+        self.errors.iter_mut().for_each(|error| *error = error.max(rounding));
+        let (u, v) = if wide { (short, image.u) } else { (image.u, short) };
+        Ok(Self { values: image.values, v, u: left.then_some(u), passes: self.passes + 1, ..self })
+    }
+
+    /// The first `count` of triplets that have no left vectors.
+    pub(crate) fn first(mut self, count: usize) -> Self {
+        self.tail = self.tail.map(|tail| tail.hypot(vector::norm(&self.values[count..])));
+        for list in [&mut self.values, &mut self.residuals, &mut self.errors] {
+            list.truncate(count);
+        }
+        Self { v: self.v.first_columns(count), ..self }
+    }
+
+    pub(super) fn scaled(mut self, factor: f64) -> Self {
+        for list in [&mut self.values, &mut self.residuals, &mut self.errors] {
+            vector::scale(list, factor);
+        }
+        Self { tail: self.tail.map(|tail| tail * factor), ..self }
+    }
+
+    /// The accuracy of the values raised to `power`, and how many are not numerically zero.
+    ///
+    /// Rounding the entries moves `σ` by at most `ε/2 · Σⱼ |vⱼ| nⱼ`, where `n` holds the uncentred
+    /// norms of the columns. Without those, the matrix's norm stands in.
+    pub(crate) fn accuracy(
+        &self,
+        norms: Option<&[f64]>,
+        precision: Precision,
+        power: f64,
+    ) -> (Accuracy, usize) {
+        /// A value must be this far above its error to count as more than zero.
+        const SIGNIFICANT: f64 = 2.0;
+        let error = |i: usize| {
+            let size =
+                norms.map_or(2.0 * self.values[0], |norms| weighted_sum(self.v.col(i), norms));
+            precision.epsilon() / 2.0 * size + self.errors[i]
+        };
+        let relative: Vec<f64> =
+            (0..self.values.len()).map(|i| error(i) / self.values[i]).collect();
+        let rank = relative
+            .iter()
+            .rposition(|&error| error < SIGNIFICANT.recip())
+            .map_or(0, |last| last + 1);
+        let condition = rank.checked_sub(1).map_or(1.0, |last| self.values[0] / self.values[last]);
+        // With no value above its error, only exact zeros can be trusted.
+        let worst = if rank == 0 {
+            f64::from(vector::max_abs(&self.values) > 0.0)
+        } else {
+            vector::max_abs(&relative[..rank])
+        };
+        (Accuracy::new(power * worst, precision, condition, self.method), rank)
+    }
+}
+
+fn weighted_sum(v: &[f64], weights: &[f64]) -> f64 {
+    v.iter().zip(weights).map(|(v, weight)| v.abs() * weight).sum()
+}
+
+/// Makes the largest entry of each column of `v` positive, flipping `u` along with it. Among
+/// entries that tie within the tolerance the first decides, so that rounding does not.
+pub(crate) fn fix_signs(v: &mut Matrix, mut u: Option<&mut Matrix>, precision: Precision) {
+    for j in 0..v.cols() {
+        let tied = vector::max_abs(v.col(j)) * (1.0 - precision.tolerance());
+        if v.col(j).iter().find(|entry| entry.abs() >= tied).is_some_and(|&entry| entry < 0.0) {
+            vector::scale(v.col_mut(j), -1.0);
+            u.iter_mut().for_each(|u| vector::scale(u.col_mut(j), -1.0));
+        }
+    }
+}
