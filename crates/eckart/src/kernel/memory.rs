@@ -93,13 +93,18 @@ pub(super) struct Prefetcher {
 impl Prefetcher {
     #[inline(always)]
     pub(super) fn step(&mut self) {
-        let _address = self.address.wrapping_add(self.offset >> FRACTION_BITS);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch is only a hint, and never faults whatever the address.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(_address));
-        }
+        prefetch(self.address.wrapping_add(self.offset >> FRACTION_BITS));
         self.offset += self.step;
+    }
+}
+
+/// Starts loading the cache line at an address, on processors where stable Rust can ask for that.
+#[inline(always)]
+pub(super) fn prefetch(_address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is only a hint, and never faults whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(_address));
     }
 }

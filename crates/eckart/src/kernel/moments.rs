@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Block, Columns, Extended, SparseOperator, Split, Standardized, vector, vectorized};
 use crate::error::{Result, expect_size};
-use crate::matrix::{Operator, Order, Precision, Ref, Rows, Sparse, column};
+use crate::matrix::{
+    Operator, Order, Precision, Real, Ref, Rows, Sparse, SparseIndex, column, with_arrays, zeroed,
+};
 
 /// The weight, mean and spread of the columns of some rows. Moments of separate partitions merge
 /// into those of the whole, which [`PcaOptions::fit_operator`](crate::PcaOptions::fit_operator)
@@ -188,21 +190,38 @@ fn add_column_sums(block: Ref, order: Order, sums: &mut [f64], squares: &mut [f6
     );
 }
 
-/// Two passes over the stored entries: one for the means, one for the distances from them.
+/// A column whose mean's square is above this share of its mean square has a variance that the
+/// difference of the two would blur.
+const LARGE_MEAN: f64 = 0.8;
+
+/// One pass over the stored entries, and a second, about the means, if any column needs it.
 pub(super) fn sparse_moments(sparse: Sparse, weights: Option<&[f64]>) -> Result<Moments> {
     let rows = Rows { features: sparse.into(), targets: None, weights };
     let mut moments = Moments::empty(rows);
     let total = moments.weight.max(f64::MIN_POSITIVE);
     let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
-    let first = fold_entries(sparse, |[sum, size], i, _, value| {
+    let first = fold_entries(sparse, |[sum, size, squares, _], i, _, value| {
         *sum += weight(i) * value;
         *size += weight(i) * value.abs();
+        *squares += weight(i) * value * value;
     })?;
-    if !vector::all_finite(first.as_flattened()) {
+    if !first.iter().all(|sums| sums[1].is_finite()) {
         return Err(rows.explain_non_finite("the sum of a column"));
     }
-    let frames: Vec<_> =
-        first.iter().map(|[sum, size]| (sum / total, vector::normalizer(size / total))).collect();
+    let settled = |&[sum, size, squares, _]: &[f64; 4]| {
+        size == 0.0
+            || (1e-150..1e150).contains(&squares) && sum / total * sum <= LARGE_MEAN * squares
+    };
+    if first.iter().all(settled) {
+        for [sum, _, squares, _] in first {
+            moments.push((sum / total).into(), (squares - sum / total * sum).sqrt());
+        }
+        return Ok(moments);
+    }
+    let frames: Vec<_> = first
+        .iter()
+        .map(|[sum, size, ..]| (sum / total, vector::normalizer(size / total)))
+        .collect();
     let second = fold_entries(sparse, |[count, present, sum, squares], i, j, value| {
         let distance = (value - frames[j].0) * frames[j].1;
         *count += f64::from(weight(i) > 0.0);
@@ -224,40 +243,35 @@ pub(super) fn sparse_moments(sparse: Sparse, weights: Option<&[f64]>) -> Result<
 
 /// Adds up, for each column, what `visit(sums, row, column, value)` makes of its non-zero entries.
 /// Duplicates are merged first.
-fn fold_entries<const N: usize>(
+fn fold_entries(
     sparse: Sparse,
-    visit: impl Fn(&mut [f64; N], usize, usize, f64) + Sync,
-) -> Result<Vec<[f64; N]>>
-where
-    [f64; N]: Default,
-{
+    visit: impl Fn(&mut [f64; 4], usize, usize, f64) + Sync,
+) -> Result<Vec<[f64; 4]>> {
     const LINES: usize = 256;
-    let (rows, cols, by_rows) = (sparse.rows(), sparse.cols(), sparse.order == Order::RowMajor);
+    let (cols, by_rows) = (sparse.cols(), sparse.order == Order::RowMajor);
     let flops_each = 100.0 * sparse.stored() as f64 / sparse.lines.max(1) as f64;
     let merged_length = if sparse.sorted { 0 } else { sparse.line_length as u128 };
-    Split::new(sparse.lines, LINES, flops_each, 8 * N * cols).sum(
-        || Ok((crate::matrix::zeroed::<f64>(merged_length)?, crate::matrix::zeroed(cols as u128)?)),
-        |merged, sums, lines| {
-            for line in lines {
-                let (rows, cols) =
-                    if by_rows { (line..line + 1, 0..cols) } else { (0..rows, line..line + 1) };
-                let place = |i, j| if by_rows { j } else { i };
-                if !sparse.sorted {
-                    sparse.for_each_in(rows.clone(), cols.clone(), |i, j, x| {
-                        merged[place(i, j)] += x
-                    });
-                }
-                sparse.for_each_in(rows, cols, |i, j, value| {
-                    let value = if sparse.sorted {
-                        value
-                    } else {
-                        std::mem::take(&mut merged[place(i, j)])
-                    };
+    Split::new(sparse.lines, LINES, flops_each, 32 * cols).sum(
+        || Ok((zeroed::<f64>(merged_length)?, zeroed(cols as u128)?)),
+        |merged, sums: &mut Vec<[f64; 4]>, lines| {
+            let (merged, sums) = (&mut merged[..], &mut sums[..]);
+            with_arrays!(sparse, |offsets, indices, values| for line in lines {
+                let span = offsets[line].position()..offsets[line + 1].position();
+                let entries = indices[span.clone()].iter().zip(&values[span]);
+                let entries = entries.map(|(index, value)| (index.position(), value.to_f64()));
+                let mut add = |(index, value): (usize, f64)| {
+                    let (i, j) = if by_rows { (line, index) } else { (index, line) };
                     if value != 0.0 {
                         visit(&mut sums[j], i, j, value);
                     }
-                });
-            }
+                };
+                if sparse.sorted {
+                    entries.for_each(add);
+                } else {
+                    entries.clone().for_each(|(index, value)| merged[index] += value);
+                    entries.for_each(|(index, _)| add((index, std::mem::take(&mut merged[index]))));
+                }
+            });
             Ok(())
         },
         |sums, more| vector::add_scaled(sums.as_flattened_mut(), 1.0, more.as_flattened()),

@@ -60,11 +60,6 @@ impl<'a> SparseOperator<'a> {
         Ok(if view.transposed { Box::new(Transposed(operator)) } else { Box::new(operator) })
     }
 
-    /// How many vectors one pass over this matrix should take.
-    pub(crate) fn block_size(sparse: Sparse) -> usize {
-        if sparse.line_length <= CACHED_LENGTH { 8 } else { 4 }
-    }
-
     fn root(&self, row: usize) -> f64 {
         self.roots.as_ref().map_or(1.0, |roots| roots[row])
     }
@@ -95,7 +90,8 @@ impl<'a> SparseOperator<'a> {
         };
         expect_size("the number of rows to multiply", x.rows(), inputs)?;
         let mut result = allocate(outputs, x.cols(), Order::ColumnMajor)?;
-        let step = Self::block_size(self.sparse);
+        let cached = product != Product::Gram && self.sparse.line_length <= CACHED_LENGTH;
+        let step = if cached { 8 } else { 4 };
         for first in (0..x.cols()).step_by(step) {
             let count = step.min(x.cols() - first);
             let (x, out) = (x.0.subcols(first, count), result.mat_mut().subcols_mut(first, count));
@@ -147,7 +143,7 @@ fn write<E: Lane, const B: usize>(
     from: &Bundle<E, B>,
     rule: impl Fn(usize, usize, f64) -> f64,
 ) {
-    for (i, row) in from.rows().iter().enumerate() {
+    for (i, row) in from.rows().iter().enumerate().take(out.nrows()) {
         for (k, entry) in out.rb_mut().row_mut(i).iter_mut().enumerate() {
             *entry = rule(i, k, row[k].to_f64());
         }

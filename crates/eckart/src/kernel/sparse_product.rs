@@ -7,6 +7,7 @@ use pulp::{Arch, Scalar, Simd, WithSimd};
 
 use super::Split;
 use super::lane::Lane;
+use super::memory::{CACHE_LINE, prefetch};
 use crate::error::Result;
 use crate::matrix::{Matrix, Mut, Order, Real, Ref, Sparse, SparseIndex, with_arrays};
 
@@ -20,7 +21,7 @@ pub(super) struct Bundle<E, const B: usize>(Matrix<E>);
 
 impl<E: Lane, const B: usize> Bundle<E, B> {
     fn zeros(length: usize) -> Result<Self> {
-        Ok(Self(super::allocate(length + 1, B, Order::RowMajor)?))
+        Ok(Self(super::allocate(1, length * B + CACHE_LINE / size_of::<E>(), Order::RowMajor)?))
     }
 
     /// Up to `B` columns, each row multiplied by its factor.
@@ -35,8 +36,8 @@ impl<E: Lane, const B: usize> Bundle<E, B> {
 
     fn span(&self) -> Range<usize> {
         let values = self.0.as_slice();
-        let skipped = values.as_ptr().align_offset(size_of::<[E; B]>());
-        skipped..skipped + values.len() - B
+        let skipped = values.as_ptr().align_offset(CACHE_LINE);
+        skipped..skipped + values.len() - CACHE_LINE / size_of::<E>()
     }
 
     pub(super) fn rows(&self) -> &[[E; B]] {
@@ -80,14 +81,21 @@ fn add<E: Lane, const B: usize>(sum: &mut [E; B], x: &[E; B]) {
     add_multiple::<Scalar, E, B>(sum, E::from_f64(1.0), x);
 }
 
-/// A run over some lines. Each line's product with `x`, or zero without `x`, goes to `middle`,
-/// whose answer is spread along the line into `out` if there is one.
+/// A run over some lines. Each line's product with the vectors, or zero, goes to `middle`, whose
+/// answer may then be spread along the line.
 struct Sweep<'a, E, const B: usize> {
     sparse: Sparse<'a>,
     lines: Range<usize>,
-    x: Option<&'a [[E; B]]>,
+    vectors: Vectors<'a, E, B>,
     middle: &'a mut dyn FnMut(usize, &mut [E; B]),
-    out: Option<&'a mut [[E; B]]>,
+}
+
+enum Vectors<'a, E, const B: usize> {
+    Read(&'a [[E; B]]),
+    Written(&'a mut [[E; B]]),
+    /// Each row that is read lies beside the one that is written, in the same cache line. Reading
+    /// then fetches what writing needs, which halves the traffic that limits the pass.
+    Paired(&'a mut [[[E; B]; 2]]),
 }
 
 impl<E: Lane, const B: usize> WithSimd for Sweep<'_, E, B> {
@@ -109,44 +117,73 @@ const UNROLL: usize = 4;
 impl<E: Lane, const B: usize> Sweep<'_, E, B> {
     #[inline(always)]
     fn line<S: Simd, I: SparseIndex, T: Real>(&mut self, line: usize, indices: &[I], values: &[T]) {
-        let entry = |value: T| E::from_f64(value.to_f64());
-        let (index_runs, last_indices) = indices.as_chunks::<UNROLL>();
-        let (value_runs, last_values) = values.as_chunks::<UNROLL>();
-        let mut product = [E::default(); B];
-        if let Some(x) = self.x {
-            let mut sums = [product; UNROLL];
-            for (indices, values) in index_runs.iter().zip(value_runs) {
-                for k in 0..UNROLL {
-                    add_multiple::<S, E, B>(
-                        &mut sums[k],
-                        entry(values[k]),
-                        &x[indices[k].position()],
-                    );
-                }
-            }
-            for (index, &value) in last_indices.iter().zip(last_values) {
-                add_multiple::<S, E, B>(&mut sums[0], entry(value), &x[index.position()]);
-            }
-            for sum in &sums {
-                add(&mut product, sum);
-            }
-        }
+        let mut product = match &self.vectors {
+            Vectors::Read(x) => gather::<S, _, _, E, B>(indices, values, |j| &x[j]),
+            Vectors::Written(_) => [E::default(); B],
+            Vectors::Paired(pairs) => gather::<S, _, _, E, B>(indices, values, |j| &pairs[j][0]),
+        };
         (self.middle)(line, &mut product);
-        if let Some(out) = self.out.as_deref_mut() {
-            let product = product;
-            for (indices, values) in index_runs.iter().zip(value_runs) {
-                for k in 0..UNROLL {
-                    add_multiple::<S, E, B>(
-                        &mut out[indices[k].position()],
-                        entry(values[k]),
-                        &product,
-                    );
-                }
+        let y = product;
+        match &mut self.vectors {
+            Vectors::Read(_) => {}
+            Vectors::Written(out) => {
+                spread(indices, values, |j, a| add_multiple::<S, E, B>(&mut out[j], a, &y))
             }
-            for (index, &value) in last_indices.iter().zip(last_values) {
-                add_multiple::<S, E, B>(&mut out[index.position()], entry(value), &product);
+            Vectors::Paired(pairs) => {
+                spread(indices, values, |j, a| add_multiple::<S, E, B>(&mut pairs[j][1], a, &y))
             }
         }
+    }
+}
+
+/// `Σ value · row(index)` over one line.
+#[inline(always)]
+fn gather<'a, S: Simd, I: SparseIndex, T: Real, E: Lane, const B: usize>(
+    indices: &[I],
+    values: &[T],
+    row: impl Fn(usize) -> &'a [E; B],
+) -> [E; B] {
+    let (index_runs, last_indices) = indices.as_chunks::<UNROLL>();
+    let (value_runs, last_values) = values.as_chunks::<UNROLL>();
+    let mut sums = [[E::default(); B]; UNROLL];
+    for (indices, values) in index_runs.iter().zip(value_runs) {
+        for k in 0..UNROLL {
+            add_multiple::<S, E, B>(
+                &mut sums[k],
+                E::from_f64(values[k].to_f64()),
+                row(indices[k].position()),
+            );
+        }
+    }
+    let [mut sum, others @ ..] = sums;
+    for (index, value) in last_indices.iter().zip(last_values) {
+        add_multiple::<S, E, B>(&mut sum, E::from_f64(value.to_f64()), row(index.position()));
+    }
+    for other in &others {
+        add(&mut sum, other);
+    }
+    sum
+}
+
+/// Calls `add(index, value)` along one line, and meanwhile fetches the next from memory.
+#[inline(always)]
+fn spread<I: SparseIndex, T: Real, E: Lane>(
+    indices: &[I],
+    values: &[T],
+    mut add: impl FnMut(usize, E),
+) {
+    const RUN: usize = 2 * UNROLL;
+    let (index_runs, last_indices) = indices.as_chunks::<RUN>();
+    let (value_runs, last_values) = values.as_chunks::<RUN>();
+    for (index_run, value_run) in index_runs.iter().zip(value_runs) {
+        prefetch(index_run.as_ptr().wrapping_add(indices.len()).addr());
+        prefetch(value_run.as_ptr().wrapping_add(values.len()).addr());
+        for k in 0..RUN {
+            add(index_run[k].position(), E::from_f64(value_run[k].to_f64()));
+        }
+    }
+    for (index, value) in last_indices.iter().zip(last_values) {
+        add(index.position(), E::from_f64(value.to_f64()));
     }
 }
 
@@ -171,7 +208,7 @@ pub(super) fn times<E: Lane, const B: usize>(
         |(), lines, mut out| {
             let first = lines.start;
             let middle = &mut |line: usize, product: &mut [E; B]| out[(line - first, 0)] = *product;
-            Arch::new().dispatch(Sweep { sparse, lines, x: Some(x), middle, out: None });
+            Arch::new().dispatch(Sweep { sparse, lines, vectors: Vectors::Read(x), middle });
             Ok(())
         },
     )?;
@@ -179,28 +216,43 @@ pub(super) fn times<E: Lane, const B: usize>(
 }
 
 /// The sum over the lines of `lineᵀ · y`, where `middle` turns the line's product with `x` into
-/// `y`; and the sum of those `y`.
+/// `y`, in the first rows of a bundle; and the sum of those `y`.
 pub(super) fn scatter<E: Lane, const B: usize>(
     sparse: Sparse,
     x: Option<&Bundle<E, B>>,
     middle: impl Fn(usize, &mut [E; B]) + Sync,
 ) -> Result<(Bundle<E, B>, [f64; B])> {
-    split(sparse, size_of::<[E; B]>() * sparse.line_length).sum(
-        || Ok(((), (Bundle::zeros(sparse.line_length)?, [0.0; B]))),
-        |(), (out, total), lines| {
+    let copies = if x.is_some() { 2 } else { 1 };
+    let start = || {
+        let mut table = Bundle::zeros(copies * sparse.line_length)?;
+        let read = x.map_or(&[][..], Bundle::rows);
+        table.rows_mut().iter_mut().step_by(2).zip(read).for_each(|(row, x)| *row = *x);
+        Ok(((), (table, [0.0; B])))
+    };
+    let (mut table, total) = split(sparse, copies * size_of::<[E; B]>() * sparse.line_length).sum(
+        start,
+        |(), (table, total), lines| {
             let mut sum = [0.0; B];
             let middle = &mut |line: usize, product: &mut [E; B]| {
                 middle(line, product);
                 add(&mut sum, &product.map(E::to_f64));
             };
-            let (x, out) = (x.map(Bundle::rows), Some(out.rows_mut()));
-            Arch::new().dispatch(Sweep { sparse, lines, x, middle, out });
+            let vectors = match x {
+                Some(_) => Vectors::Paired(table.rows_mut().as_chunks_mut().0),
+                None => Vectors::Written(table.rows_mut()),
+            };
+            Arch::new().dispatch(Sweep { sparse, lines, vectors, middle });
             add(total, &sum);
             Ok(())
         },
-        |(out, total), (more, more_total)| {
-            out.rows_mut().iter_mut().zip(more.rows()).for_each(|(row, more)| add(row, more));
+        |(table, total), (more, more_total)| {
+            table.rows_mut().iter_mut().zip(more.rows()).for_each(|(row, more)| add(row, more));
             add(total, &more_total);
         },
-    )
+    )?;
+    if x.is_some() {
+        let rows = table.rows_mut();
+        (0..sparse.line_length).for_each(|j| rows[j] = rows[2 * j + 1]);
+    }
+    Ok((table, total))
 }

@@ -42,7 +42,7 @@ impl Truncation {
 /// let a = Matrix::from_rows(&[[-3.0, -1.0], [-1.0, -1.0], [2.0, 0.0], [2.0, 2.0]]);
 /// let best = TopK::default().svd(&a, Truncation::Rank(1))?;
 /// assert!((best.to_matrix()?[(0, 0)] + 2.8).abs() < 1e-14);
-/// assert!((best.error().unwrap() - 2.0_f64.sqrt()).abs() < 1e-14);
+/// assert!((best.error.unwrap() - 2.0_f64.sqrt()).abs() < 1e-14);
 /// # Ok::<(), eckart::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +74,9 @@ pub struct LowRank {
     pub v: Matrix,
     /// The Frobenius norm of the original; unknown for an operator.
     pub norm: Option<f64>,
-    error: Option<f64>,
+    /// The Frobenius norm of the difference from the original, which is that of the singular values
+    /// left out; unknown for an operator.
+    pub error: Option<f64>,
     /// For each triplet, a bound on `‖A v − σ u‖` and `‖Aᵀ u − σ v‖`, to within rounding.
     pub residuals: Vec<f64>,
     /// How often the matrix was read.
@@ -181,12 +183,6 @@ impl LowRank {
             passes,
             accuracy,
         }
-    }
-
-    /// The Frobenius norm of the difference from the original, which is that of the singular values
-    /// left out. It is unknown for an operator.
-    pub fn error(&self) -> Option<f64> {
-        self.error
     }
 
     /// The approximation as a dense matrix, for which the left vectors must have been asked for.

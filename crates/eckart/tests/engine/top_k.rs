@@ -76,7 +76,7 @@ fn an_error_target_is_met_with_the_eckart_young_error() {
         assert_promise(&a, &best, &values[..rank]);
         let measured =
             distance(a.as_slice(), best.to_matrix().unwrap().to_order(a.order()).as_slice());
-        assert_close(&[best.error().unwrap(), measured], &[norm(values[rank..].to_vec()); 2], 1e-5);
+        assert_close(&[best.error.unwrap(), measured], &[norm(values[rank..].to_vec()); 2], 1e-5);
     }
 }
 

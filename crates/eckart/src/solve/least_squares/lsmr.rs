@@ -37,11 +37,19 @@ fn rotation(a: f64, b: f64) -> (f64, f64, f64) {
     (a / length, b / length, length)
 }
 
-/// Minimizes `‖b − A x‖` until the backward error is at most `tolerance`. The names are the paper's.
+/// The backward error at which the products' own rounding may be all that is left to fit.
+const NOISE: f64 = 1e3 * f64::EPSILON;
+/// A step this much longer than all before it is along a much smaller singular value.
+const LEAP: f64 = 4.0;
+
+/// Minimizes `‖b − A x‖` to a backward error of one rounding. The names are the paper's.
+///
+/// Rounding gives a singular matrix tiny singular values, which would blow noise up into a large
+/// part of `x`. So near the end, the iteration stops at a leap beyond `known_inverse_norm`.
 pub(super) fn lsmr(
     a: &dyn VectorMap,
     b: &[f64],
-    tolerance: f64,
+    known_inverse_norm: f64,
     most_steps: usize,
 ) -> Result<Iterate> {
     let (mut u, mut v) = (Vec::new(), Vec::new());
@@ -54,7 +62,7 @@ pub(super) fn lsmr(
     let (mut residual, mut norm, mut inverse_norm) = (b_norm, alpha, 0.0_f64);
     let mut backward_error = if zeta_bar == 0.0 { 0.0 } else { 1.0 };
     for step in 0..most_steps {
-        if backward_error <= tolerance {
+        if backward_error <= f64::EPSILON {
             break;
         }
         checkpoint(step, most_steps)?;
@@ -71,7 +79,13 @@ pub(super) fn lsmr(
         let zeta = c_bar * zeta_bar;
         zeta_bar *= -s_bar;
 
-        inverse_norm = inverse_norm.hypot(vector::norm(&h) / rho);
+        let reach = vector::norm(&h) / rho;
+        if backward_error <= NOISE
+            && !(0.0..=LEAP * inverse_norm.max(known_inverse_norm)).contains(&reach)
+        {
+            break;
+        }
+        inverse_norm = inverse_norm.hypot(reach);
         vector::scale(&mut h_bar, -theta_bar * rho / previous);
         vector::add_scaled(&mut h_bar, 1.0, &h);
         vector::add_scaled(&mut x, zeta / (rho * rho_bar), &h_bar);
@@ -82,5 +96,5 @@ pub(super) fn lsmr(
         let consistent = residual / (b_norm + norm * vector::norm(&x));
         backward_error = consistent.min(zeta_bar.abs() / (norm * residual));
     }
-    Ok(Iterate { x, converged: backward_error <= tolerance, backward_error, norm, inverse_norm })
+    Ok(Iterate { x, converged: backward_error <= NOISE, backward_error, norm, inverse_norm })
 }

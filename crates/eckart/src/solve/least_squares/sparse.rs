@@ -81,13 +81,13 @@ fn iterate(
     let scale =
         (0..count).map(|j| if is_empty(j) { 0.0 } else { centred.size(j).hypot(damping).recip() });
     let unit_columns = Scaled { features, scale: scale.collect(), damping };
-    let run = |map: &Scaled, b: &[f64]| converge(map, b, most_steps);
+    let run = |map: &Scaled, b: &[f64], known: f64| converge(map, b, known, most_steps);
 
     let (mut norm, mut inverse_norm, mut collinear) = (1.0_f64, 0.0_f64, Vec::new());
     if damping == 0.0 {
         // What least squares cannot recover of a random vector lies in the null space.
         let probe = Matrix::random(count, 1, &mut fastrand::Rng::with_seed(1)).into_vec();
-        let recovered = run(&unit_columns, &unit_columns.apply(&probe)?)?;
+        let recovered = run(&unit_columns, &unit_columns.apply(&probe)?, 0.0)?;
         collinear.extend((0..count).filter(|&j| (probe[j] - recovered.x[j]).abs() > UNRECOVERED));
         inverse_norm = recovered.inverse_norm;
     }
@@ -100,11 +100,11 @@ fn iterate(
     for k in 0..coefficients.cols() {
         let mut b = centred.targets.column(k);
         b.resize(b.len() + if damping > 0.0 { count } else { 0 }, 0.0);
-        let fit = run(&unit_columns, &b)?;
+        let fit = run(&unit_columns, &b, if damping > 0.0 { f64::INFINITY } else { inverse_norm })?;
         (norm, inverse_norm) = (norm.max(fit.norm), inverse_norm.max(fit.inverse_norm));
         let mut x = unit_columns.unscale(&fit.x);
         if !collinear.is_empty() {
-            let shortest = run(&dependent, &dependent.apply(&x)?)?.x;
+            let shortest = run(&dependent, &dependent.apply(&x)?, 0.0)?.x;
             collinear.iter().for_each(|&j| x[j] = shortest[j]);
         }
         coefficients.col_mut(k).copy_from_slice(&x);
@@ -126,9 +126,13 @@ fn iterate(
     Ok(Solution { rank: collinear.is_empty().then_some(count), collinear, ..solution })
 }
 
-/// Iterates to a backward error of one rounding.
-fn converge(map: &Scaled, b: &[f64], most_steps: usize) -> Result<Iterate> {
-    let iterate = lsmr(map, b, f64::EPSILON, most_steps)?;
+fn converge(
+    map: &Scaled,
+    b: &[f64],
+    known_inverse_norm: f64,
+    most_steps: usize,
+) -> Result<Iterate> {
+    let iterate = lsmr(map, b, known_inverse_norm, most_steps)?;
     if iterate.converged {
         return Ok(iterate);
     }

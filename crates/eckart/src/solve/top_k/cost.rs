@@ -2,19 +2,21 @@
 //! one `f64` operation at the processor's peak. Only their ratios matter, and every route is
 //! checked, so a poor estimate costs time and never accuracy.
 
-use crate::kernel::SparseOperator;
 use crate::matrix::{Precision, Sparse};
 
 /// Reading one entry from memory and standardizing it.
 const READ: f64 = 30.0;
 /// One stored entry of a sparse matrix, in a fused pass over a block of vectors.
-const SPARSE_ENTRY: f64 = 80.0;
+const SPARSE_ENTRY: f64 = 60.0;
 /// A full symmetric eigendecomposition, for each cube of the size.
 const EIGEN: f64 = 10.0;
 /// Problems cheaper than this are solved to rounding error, whatever would be quicker.
 const SMALL: f64 = 1e7;
 /// Vectors in a pass over dense data; with fewer, it only waits for memory.
 pub(super) const DENSE_BLOCK: usize = 8;
+
+/// Vectors in a pass over sparse data: what is read and written for one entry fills a cache line.
+const SPARSE_BLOCK: usize = 4;
 
 /// Whether a decomposition of this shape is so cheap that it is simply done in full.
 pub(crate) fn is_small_decomposition(rows: usize, cols: usize) -> bool {
@@ -67,7 +69,7 @@ impl Shape<'_> {
     }
 
     pub(super) fn block(self) -> usize {
-        self.sparse.map_or(DENSE_BLOCK, SparseOperator::block_size)
+        if self.sparse.is_some() { SPARSE_BLOCK } else { DENSE_BLOCK }
     }
 
     /// `Aᵀ(A V)` for one block.

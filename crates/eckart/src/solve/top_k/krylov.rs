@@ -44,7 +44,7 @@ pub(super) struct Basis {
 impl Basis {
     pub(super) fn new(settings: &Lanczos, start: Option<Matrix>) -> Result<Self> {
         let ((rows, cols), block) = (settings.process.operator().shape(), settings.block);
-        let capacity = settings.capacity();
+        let capacity = settings.largest_capacity();
         let two_sided = matches!(settings.process, Process::TwoSided(_));
         let mut random = fastrand::Rng::with_seed(block as u64);
         let mut right = allocate(cols, capacity + block, Order::ColumnMajor)?;
@@ -114,7 +114,7 @@ impl Basis {
         rotate(&mut self.right, small.right.mat().get(.., ..keep))?;
         self.left.iter_mut().try_for_each(|left| rotate(left, small.left.mat().get(.., ..keep)))?;
         self.right.values_mut().copy_within(size * rows..(size + block) * rows, keep * rows);
-        self.projected.values_mut().fill(0.0);
+        self.projected.mat_mut().get_mut(..size, ..size).fill(0.0);
         (0..keep).for_each(|i| self.projected[(i, i)] = small.values[i]);
         (self.size, self.first_coupled) = (keep, 0);
         Ok(())

@@ -102,14 +102,22 @@ const MARGIN: f64 = 0.5;
 const CLUSTER_WIDTH: f64 = 100.0;
 /// The relative error of a rough product along a large eigenvector, which the check does not see.
 const ROUGH_ERROR: f64 = 16.0 * f32::EPSILON as f64;
+/// The basis grows by half after this many restarts, up to this many times its first size.
+const RESTARTS_PER_GROWTH: usize = 4;
+const MOST_GROWTH: usize = 3;
 /// Convergence is tested when the passes since the last test cost this many times the test.
 const TEST_SPACING: f64 = 3.0;
 
 impl Lanczos<'_> {
-    /// The most vectors that the basis holds, besides the next block.
+    /// The vectors that the basis holds at first, besides the next block.
     pub(super) fn capacity(&self) -> usize {
         let room = (self.count / 2).max((12 * self.block).clamp(32, 96)).max(6 * self.block);
         (2 * self.count + room).next_multiple_of(self.block)
+    }
+
+    /// What it may grow to when convergence is slow. Memory that is never used is never touched.
+    pub(super) fn largest_capacity(&self) -> usize {
+        (MOST_GROWTH * self.capacity()).min(self.process.operator().shape().1 - self.block)
     }
 
     /// Nothing if another route, which costs `alternative`, is expected to be quicker, or if this
@@ -193,6 +201,7 @@ impl Lanczos<'_> {
     fn converge(&self, start: Option<Matrix>, mut passes: usize) -> Result<Ritz> {
         let mut basis = Basis::new(self, start)?;
         let (mut untested, mut norm) = (0.0, 0.0_f64);
+        let (mut capacity, mut restarts) = (self.capacity(), 0_usize);
         loop {
             checkpoint(passes, self.most_passes)?;
             basis.extend(self)?;
@@ -200,7 +209,7 @@ impl Lanczos<'_> {
             untested +=
                 self.pass_cost + 8.0 * (basis.right.rows() * basis.size * self.block) as f64;
             let (full, out_of_passes) =
-                (basis.size + self.block > self.capacity(), passes >= self.most_passes);
+                (basis.size + self.block > capacity, passes >= self.most_passes);
             let due =
                 basis.size > self.count && untested >= TEST_SPACING * cost::full_eigen(basis.size);
             if !(full || due || out_of_passes) {
@@ -229,6 +238,10 @@ impl Lanczos<'_> {
             }
             if full {
                 basis.restart(&small, self.count + (basis.size - self.count) / 3)?;
+                restarts += 1;
+                if restarts.is_multiple_of(RESTARTS_PER_GROWTH) {
+                    capacity = self.largest_capacity().min(capacity + capacity / 2);
+                }
             }
         }
     }
