@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use atomic_write_file::AtomicWriteFile;
 
 use crate::{Error, Result};
 
@@ -14,21 +14,33 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct AtomicFile {
     path: PathBuf,
-    writer: BufWriter<File>,
-    /// The temporary file and what it replaces; `None` for a device or a pipe.
-    rename: Option<(TempPath, PathBuf)>,
+    sink: Sink,
+}
+
+#[derive(Debug)]
+enum Sink {
+    Replacement(BufWriter<AtomicWriteFile>),
+    /// A rename would replace `/dev/null` or a named pipe itself.
+    Device(BufWriter<File>),
 }
 
 impl AtomicFile {
     /// Starts a file beside `path`, so that a destination that cannot be written fails early.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let (file, rename) = open(path).map_err(|error| Error::io(path, error))?;
-        Ok(Self {
-            path: path.to_owned(),
-            writer: BufWriter::new(file),
-            rename,
-        })
+        let path = path.as_ref().to_owned();
+        let sink = if fs::metadata(&path).is_ok_and(|old| !old.is_file()) {
+            let device = File::options().write(true).open(&path);
+            device.map(BufWriter::new).map(Sink::Device)
+        } else {
+            // Write through a symbolic link instead of replacing it.
+            let destination = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
+            let file = AtomicWriteFile::open(destination);
+            file.map(BufWriter::new).map(Sink::Replacement)
+        };
+        match sink {
+            Ok(sink) => Ok(Self { path, sink }),
+            Err(error) => Err(Error::io(path, error)),
+        }
     }
 
     /// The destination.
@@ -37,53 +49,38 @@ impl AtomicFile {
     }
 
     /// Puts what was written in place of the destination.
-    pub fn commit(mut self) -> Result<()> {
-        let fail = |error| Error::io(&self.path, error);
-        self.writer.flush().map_err(fail)?;
-        if let Some((temporary, destination)) = self.rename {
-            self.writer.get_ref().sync_all().map_err(fail)?;
-            drop(self.writer);
-            temporary
-                .persist(destination)
-                .map_err(|failure| fail(failure.error))?;
+    pub fn commit(self) -> Result<()> {
+        let outcome = match self.sink {
+            Sink::Replacement(writer) => match writer.into_inner() {
+                Ok(file) => file.commit(),
+                Err(failure) => Err(failure.into_error()),
+            },
+            Sink::Device(mut writer) => writer.flush(),
+        };
+        outcome.map_err(|error| Error::io(self.path, error))
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Replacement(writer) => writer,
+            Sink::Device(writer) => writer,
         }
-        Ok(())
     }
 }
 
 impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer.write(bytes)
+        self.writer().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        self.writer().flush()
     }
 }
 
 /// Writes `bytes` to `path`, which keeps its old content if anything fails.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let mut file = AtomicFile::create(&path)?;
-    file.write_all(bytes)
-        .map_err(|error| Error::io(&path, error))?;
+    file.write_all(bytes).map_err(|error| Error::io(&path, error))?;
     file.commit()
-}
-
-fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
-    let existing = fs::metadata(path).ok();
-    // A rename would replace /dev/null or a named pipe itself.
-    if existing.as_ref().is_some_and(|old| !old.is_file()) {
-        return Ok((File::options().write(true).open(path)?, None));
-    }
-    // Write through a symbolic link instead of replacing it.
-    let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = destination.parent().unwrap_or(Path::new("."));
-    let (file, temporary) = tempfile::Builder::new()
-        .prefix(".eckart-")
-        .make_in(folder, |name| File::create_new(name))?
-        .into_parts();
-    if let Some(old) = existing {
-        file.set_permissions(old.permissions())?;
-    }
-    Ok((file, Some((temporary, destination))))
 }

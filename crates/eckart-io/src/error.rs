@@ -27,6 +27,9 @@ pub enum Error {
         /// The cause, and the place within the file.
         message: String,
     },
+    /// The engine refused the numbers.
+    #[error(transparent)]
+    Engine(#[from] eckart::Error),
 }
 
 impl Error {

@@ -56,7 +56,7 @@ impl Triplets {
 
     fn leading(matrix: &Matrix, truncation: Truncation) -> Result<Self> {
         let svd = TopK::default().svd(matrix, truncation)?;
-        let (Some(error), Some(u)) = (svd.error(), svd.u) else {
+        let (Some(error), Some(u)) = (svd.error, svd.u) else {
             return Err(Failure::input("the SVD of the image is incomplete"));
         };
         Ok(Self::new(u, svd.singular_values, svd.v, error * error))

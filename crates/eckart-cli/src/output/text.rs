@@ -1,0 +1,175 @@
+//! Numbers, lists and tables for a person to read.
+
+use std::io::{self, Write};
+
+use eckart::Accuracy;
+use unicode_width::UnicodeWidthStr;
+
+/// Enough to check a result by eye; JSON has every digit.
+pub(crate) const DIGITS: usize = 7;
+const LINE_WIDTH: usize = 100;
+/// Items of a list within a sentence.
+const LISTED: usize = 12;
+/// Sizes that are written without an exponent.
+const PLAIN: std::ops::Range<f64> = 1e-4..1e10;
+
+/// A number with `digits` significant digits.
+pub(crate) fn number(value: f64, digits: usize) -> String {
+    match value.abs() {
+        size if size.is_nan() => "-".to_owned(),
+        0.0 => "0".to_owned(),
+        f64::INFINITY => "infinite".to_owned(),
+        size if PLAIN.contains(&size) => format!("{value:.*}", decimals(size, digits)),
+        _ => format!("{value:.*e}", digits - 1),
+    }
+}
+
+fn decimals(size: f64, digits: usize) -> usize {
+    (digits as f64 - 1.0 - size.log10().floor()).max(0.0) as usize
+}
+
+/// Numbers with at least `digits` significant digits, their points in line if their sizes allow.
+pub(crate) fn numbers(values: &[f64], digits: usize) -> Vec<String> {
+    /// Beyond this ratio, lining up would pad the largest with meaningless digits.
+    const SPREAD: f64 = 1e3;
+    let sizes = || values.iter().map(|x| x.abs()).filter(|&size| size > 0.0);
+    let (least, most) = (sizes().fold(f64::INFINITY, f64::min), sizes().fold(0.0, f64::max));
+    let lined_up = PLAIN.contains(&least) && PLAIN.contains(&most) && most <= SPREAD * least;
+    let spell = |&value: &f64| match lined_up && !value.is_nan() {
+        true => format!("{value:.*}", decimals(least, digits)),
+        false => number(value, digits),
+    };
+    values.iter().map(spell).collect()
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    if share.is_nan() { "-".to_owned() } else { format!("{:.2}%", 100.0 * share) }
+}
+
+/// The columns "Share" and "Cumulative".
+pub(crate) fn shares(shares: &[f64]) -> [(String, Vec<String>); 2] {
+    let running = shares.iter().scan(0.0, |sum, share| {
+        *sum += share;
+        Some(percent(*sum))
+    });
+    [
+        ("Share".to_owned(), shares.iter().copied().map(percent).collect()),
+        ("Cumulative".to_owned(), running.collect()),
+    ]
+}
+
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first items with commas between, and how many more there are.
+pub(crate) fn abridged(mut items: impl Iterator<Item = String>) -> String {
+    let list = items.by_ref().take(LISTED).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => list,
+        more => format!("{list} and {more} more"),
+    }
+}
+
+pub(crate) fn wrapped(paragraph: &str) -> String {
+    let (mut text, mut used) = (String::new(), 0);
+    for word in paragraph.split(' ') {
+        if used > 0 {
+            let fits = used + 1 + word.width() <= LINE_WIDTH;
+            text.push(if fits { ' ' } else { '\n' });
+            used = if fits { used + 1 } else { 0 };
+        }
+        text.push_str(word);
+        used += word.width();
+    }
+    text
+}
+
+pub(crate) fn write_trust(
+    out: &mut dyn Write,
+    accuracy: Accuracy,
+    of_what: &str,
+) -> io::Result<()> {
+    let (digits, method) = (accuracy.digits.floor(), accuracy.method);
+    let condition = number(accuracy.condition, 3);
+    writeln!(
+        out,
+        "\nDigits to trust: {digits} of {of_what} (condition {condition}, method {method})"
+    )
+}
+
+/// Columns under their headings; the first is names, and the others are aligned right.
+#[derive(Default)]
+pub(crate) struct Grid {
+    columns: Vec<Vec<String>>,
+}
+
+impl Grid {
+    pub(crate) fn column(
+        mut self,
+        heading: impl Into<String>,
+        cells: impl IntoIterator<Item = String>,
+    ) -> Self {
+        let on_one_line = |cell: String| cell.replace(char::is_control, " ");
+        let cells = std::iter::once(heading.into()).chain(cells).map(on_one_line);
+        self.columns.push(cells.collect());
+        self
+    }
+
+    pub(crate) fn columns(self, columns: impl IntoIterator<Item = (String, Vec<String>)>) -> Self {
+        (columns.into_iter()).fold(self, |grid, (heading, cells)| grid.column(heading, cells))
+    }
+
+    /// Writes the rows that the first column has, and says so if those are not all `total`.
+    pub(crate) fn write(&self, out: &mut dyn Write, total: usize) -> io::Result<()> {
+        let rows = self.columns[0].len();
+        let widest = |cells: &Vec<String>| cells[..rows].iter().map(|cell| cell.width()).max();
+        let widths: Vec<usize> = self.columns.iter().filter_map(widest).collect();
+        writeln!(out)?;
+        for row in 0..rows {
+            let mut line = String::new();
+            for (index, (cells, width)) in self.columns.iter().zip(&widths).enumerate() {
+                let (cell, padding) = (&cells[row], " ".repeat(width - cells[row].width()));
+                line += &if index == 0 {
+                    format!("{cell}{padding}")
+                } else {
+                    format!("  {padding}{cell}")
+                };
+            }
+            writeln!(out, "{}", line.trim_end())?;
+        }
+        match total - (rows - 1) {
+            0 => Ok(()),
+            more => writeln!(out, "… and {more} more; --json gives all"),
+        }
+    }
+}
+
+/// The weight of each column in the first vectors, or for many columns only the heaviest.
+pub(crate) fn write_loadings(
+    out: &mut dyn Write,
+    stem: &str,
+    vectors: &[Vec<f64>],
+    columns: &[String],
+) -> io::Result<()> {
+    const VECTORS: usize = 6;
+    const ALL_COLUMNS: usize = 25;
+    const HEAVIEST: usize = 5;
+    let vectors = (1..).map(|index| format!("{stem}{index}")).zip(vectors).take(VECTORS);
+    // Adding zero turns a rounded −0 into 0.
+    let loading = |value: f64| format!("{:.4}", (value * 1e4).round() / 1e4 + 0.0);
+    if columns.len() <= ALL_COLUMNS {
+        let cells = vectors.map(|(name, v)| (name, v.iter().copied().map(loading).collect()));
+        let grid = Grid::default().column("Loadings", columns.iter().cloned());
+        return grid.columns(cells).write(out, columns.len());
+    }
+    writeln!(out, "\nLargest loadings")?;
+    for (name, vector) in vectors {
+        let mut order: Vec<usize> = (0..columns.len()).collect();
+        order.sort_by(|&a, &b| vector[b].abs().total_cmp(&vector[a].abs()));
+        let entry = |&column: &usize| format!("{} ({})", columns[column], loading(vector[column]));
+        let entries: Vec<String> = order.iter().take(HEAVIEST).map(entry).collect();
+        writeln!(out, "{name}  {}", entries.join(", "))?;
+    }
+    Ok(())
+}
