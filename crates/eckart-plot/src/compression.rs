@@ -127,8 +127,9 @@ fn draw_quality(area: &Area, spectrum: &Spectrum) -> Result<()> {
     /// The curve runs to infinity at full rank; past this nobody sees a difference.
     const FLAWLESS: f64 = 60.0;
     let (curve, target) = (spectrum.predicted_psnr, spectrum.target_psnr);
-    let best = curve.last().copied().unwrap_or(target).min(FLAWLESS);
-    let top = best.max(target) + 3.0;
+    let measured = spectrum.measured_psnr.iter().map(|&(_, decibels)| decibels);
+    let best = curve.last().copied().unwrap_or(target).min(FLAWLESS).max(target);
+    let top = measured.filter(|decibels| decibels.is_finite()).fold(best, f64::max) + 3.0;
     // The legend needs room under the curve.
     let worst = curve.first().copied().unwrap_or(target).min(target);
     let bottom = worst - 0.25 * (top - worst);
@@ -141,15 +142,17 @@ fn draw_quality(area: &Area, spectrum: &Spectrum) -> Result<()> {
         .x_label_formatter(&|rank| format!("{rank}"))
         .y_label_formatter(&|decibels| format!("{decibels}"))
         .draw()?;
-    let predicted = (1..).map(f64::from).zip(curve.iter().map(|decibels| decibels.min(top)));
+    let shown = curve.iter().take(1 + curve.partition_point(|&decibels| decibels < top));
+    let predicted = (1..).map(f64::from).zip(shown.map(|decibels| decibels.min(top)));
     let mut lines = vec![
         ("Eckart-Young".to_owned(), BLUE, predicted.collect()),
         (format!("target, {target} dB"), TEAL, vec![(0.0, target), (end, target)]),
     ];
     let even = spectrum.break_even_rank as f64;
     if even < end {
+        // In the upper half, clear of the legend.
         let name = format!("break-even, {even}");
-        lines.push((name, CRIMSON, vec![(even, bottom), (even, top)]));
+        lines.push((name, CRIMSON, vec![(even, (bottom + top) / 2.0), (even, top)]));
     }
     for (name, colour, points) in lines {
         chart

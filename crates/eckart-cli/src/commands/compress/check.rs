@@ -43,7 +43,7 @@ pub(super) fn against_textbook(image: &Image, triplets: &Triplets) -> Result<Che
     if is_small(image.matrix.rows(), image.matrix.cols()) {
         return check(&image.matrix, triplets);
     }
-    let copy = image.resized(image.size().map(|side| side.min(COPY_SIDE)));
+    let copy = image.resized(image.size().map(|side| side.min(COPY_SIDE)))?;
     Ok(Check { on_reduced_copy: true, ..check(&copy, &Triplets::all(&copy)?)? })
 }
 

@@ -45,11 +45,11 @@ fn panels(image: &Image, triplets: &Triplets, ranks: &[usize]) -> Result<Vec<u8>
     let mut panels = vec![Panel {
         title: "Original".into(),
         caption: format!("{} numbers", image.entries()),
-        pixels: pixels(image.resized(size)),
+        pixels: pixels(image.resized(size)?),
     }];
     // Resizing is linear, so the factors can be resized in place of each full-size product.
-    let u = resize_rows(&triplets.u, height, 1);
-    let v = resize_rows(&triplets.v, width, colours);
+    let u = resize_rows(&triplets.u, height, 1)?;
+    let v = resize_rows(&triplets.v, width, colours)?;
     for &rank in ranks {
         let percent = 100.0 * image.stored(rank) as f64 / image.entries() as f64;
         let quality = super::output::quality(triplets.predicted_psnr(image, rank));

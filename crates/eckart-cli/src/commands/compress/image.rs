@@ -1,7 +1,5 @@
 //! An image as one matrix.
 
-use std::ops::Range;
-
 use eckart::{Matrix, Order};
 use eckart_io::picture::{Layout, Picture};
 use eckart_textbook::datasets::synthetic_image;
@@ -14,6 +12,7 @@ const SMALL_ENTRIES: usize = 1 << 21;
 
 /// One row for each row of pixels, with values from 0 to 1. A colour pixel takes three columns.
 pub(super) struct Image {
+    /// In row order.
     pub(super) matrix: Matrix,
     pub(super) colours: usize,
 }
@@ -69,10 +68,9 @@ impl Image {
     }
 
     /// The matrix of this image at another width and height.
-    pub(super) fn resized(&self, [width, height]: [usize; 2]) -> Matrix {
-        let shorter = resize_rows(&self.matrix, height, 1);
-        let narrower = resize_rows(&shorter.transposed(), width, self.colours);
-        narrower.transposed().to_order(Order::RowMajor)
+    pub(super) fn resized(&self, [width, height]: [usize; 2]) -> Result<Matrix> {
+        let shorter = resize_rows(&self.matrix, height, 1)?;
+        Ok(resize_rows(&shorter.transposed(), width, self.colours)?.transposed())
     }
 }
 
@@ -85,15 +83,19 @@ pub(super) fn byte(value: f64) -> u8 {
 }
 
 /// Averages or repeats the rows of `matrix` to span `pixels` pixels of `colours` rows each.
-pub(super) fn resize_rows(matrix: &Matrix, pixels: usize, colours: usize) -> Matrix {
-    let before = matrix.rows() / colours;
-    let covered = |pixel: usize| -> Range<usize> {
+pub(super) fn resize_rows(matrix: &Matrix, pixels: usize, colours: usize) -> Result<Matrix> {
+    let (before, cols) = (matrix.rows() / colours, matrix.cols());
+    let mut entries = vec![0.0; pixels * colours * cols];
+    for (i, means) in entries.chunks_exact_mut(cols).enumerate() {
+        let (pixel, colour) = (i / colours, i % colours);
         let start = pixel * before / pixels;
-        start..((pixel + 1) * before / pixels).max(start + 1)
-    };
-    Matrix::from_fn(pixels * colours, matrix.cols(), |i, j| {
-        let (covered, colour) = (covered(i / colours), i % colours);
-        let count = covered.len() as f64;
-        covered.map(|pixel| matrix[(pixel * colours + colour, j)]).sum::<f64>() / count
-    })
+        let covered = start..((pixel + 1) * before / pixels).max(start + 1);
+        let weight = 1.0 / covered.len() as f64;
+        for source in covered {
+            for (mean, value) in means.iter_mut().zip(matrix.row(source * colours + colour)) {
+                *mean += weight * value;
+            }
+        }
+    }
+    Ok(Matrix::from_vec(pixels * colours, cols, Order::RowMajor, entries)?)
 }

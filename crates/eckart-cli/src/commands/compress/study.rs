@@ -1,7 +1,7 @@
 //! The error of each rank: measured, and predicted by the Eckart-Young theorem.
 
 use eckart::linalg::{Svd, multiply, vector_norm};
-use eckart::{Matrix, TopK, Truncation, map_parallel};
+use eckart::{Matrix, Order, TopK, Truncation, map_parallel};
 use eckart_io::picture::{mean_squared_error, psnr};
 use serde::Serialize;
 
@@ -43,15 +43,16 @@ impl Triplets {
         let total = vector_norm(matrix.as_slice(), 2.0).powi(2);
         let allowances = energy.iter().map(|share| (1.0 - share) * total);
         let allowed = allowances.fold(allowance(image, psnr), f64::min);
-        let error = (allowed / total).sqrt();
+        let error = (allowed / total).sqrt().min(1.0);
         if is_small(matrix.rows(), matrix.cols()) || error < SMALLEST_PARTIAL_ERROR {
             return Self::all(matrix);
         }
-        let leading = Self::leading(matrix, Truncation::Rank(rank))?;
-        if leading.discarded[rank] <= allowed {
+        // The targets usually need more triplets than the ranks do, and are cheap when they do not.
+        let leading = Self::leading(matrix, Truncation::Error(error))?;
+        if leading.values.len() >= rank {
             return Ok(leading);
         }
-        Self::leading(matrix, Truncation::Error(error))
+        Self::leading(matrix, Truncation::Rank(rank))
     }
 
     fn leading(matrix: &Matrix, truncation: Truncation) -> Result<Self> {
@@ -92,7 +93,7 @@ impl Triplets {
         (1..last).find(|&rank| self.predicted(rank) <= allowed).unwrap_or(last)
     }
 
-    /// The rank `rank` approximation, from any rows of U and of V.
+    /// The rank `rank` approximation, in row order, from any rows of U and of V.
     pub(super) fn rebuild(
         &self,
         u: eckart::View,
@@ -100,19 +101,19 @@ impl Triplets {
         rank: usize,
     ) -> eckart::Result<Matrix> {
         let scores = Matrix::from_fn(u.rows(), rank, |i, k| u.get(i, k) * self.values[k]);
-        multiply(&scores, v.view().column_range(0..rank).transposed())
+        let transpose = multiply(v.view().column_range(0..rank), scores.view().transposed())?;
+        Ok(transpose.transposed().to_order(Order::RowMajor))
     }
 
     /// ‖A − Aₖ‖², by rebuilding the image a band at a time.
-    fn measure(&self, matrix: &Matrix, rank: usize) -> Result<f64> {
+    fn measure(&self, Image { matrix, .. }: &Image, rank: usize) -> Result<f64> {
         let (rows, cols) = (matrix.rows(), matrix.cols());
         let parts = map_parallel(rows.div_ceil(BAND), 2 * BAND * cols * rank, |bands| {
             let band_error = |band: usize| {
                 let band = band * BAND..rows.min((band + 1) * BAND);
                 let rebuilt = self.rebuild(self.u.view().row_range(band.clone()), &self.v, rank)?;
-                let error = |i, j| matrix[(band.start + i, j)] - rebuilt[(i, j)];
-                let column = |j| (0..band.len()).map(|i| error(i, j).powi(2)).sum::<f64>();
-                Ok((0..cols).map(column).sum::<f64>())
+                let pairs = matrix.as_slice()[band.start * cols..].iter().zip(rebuilt.as_slice());
+                Ok(pairs.map(|(a, b)| (a - b).powi(2)).sum::<f64>())
             };
             bands.map(band_error).collect::<eckart::Result<Vec<f64>>>()
         })?;
@@ -161,7 +162,7 @@ impl Study {
         let relative = |squared: f64| if total > 0.0 { (squared / total).sqrt() } else { 0.0 };
         let entries = image.entries() as f64;
         let try_rank = |&rank: &usize| {
-            let measured = triplets.measure(&image.matrix, rank)?;
+            let measured = triplets.measure(image, rank)?;
             Ok(RankResult {
                 rank,
                 stored: image.stored(rank),
