@@ -10,8 +10,12 @@ use crate::error::Result;
 use crate::kernel::{Update, allocate, checkpoint, multiply, multiply_into, vector};
 use crate::matrix::{Matrix, Mut, Order, Ref, column, column_mut};
 
-/// Reflections that are applied together, as matrix products.
-const PANEL: usize = 48;
+/// Reflections that are applied together, as matrix products. Wider panels make those quicker, but
+/// take longer to form.
+fn panel_size(count: usize) -> usize {
+    count.clamp(1, if count < 768 { 48 } else { 96 })
+}
+
 /// Panels this narrow are factored one column at a time.
 const LEAF: usize = 12;
 /// Columns are scaled to a size near 1, so a remainder below this is zero in all but name.
@@ -36,17 +40,34 @@ impl Householder {
         let scale_of = |j| vector::normalizer(vector::max_abs(columns.col(j)));
         let scales: Vec<f64> = (0..width).map(scale_of).collect();
         (0..width).for_each(|j| vector::scale(columns.col_mut(j), scales[j]));
-        let mut triangles = Matrix::zeros(PANEL.min(count), count)?;
+        let panel = panel_size(count);
+        let mut triangles = Matrix::zeros(panel, count)?;
         let mut r = Matrix::zeros(count, width)?;
-        for first in (0..count).step_by(PANEL) {
+        for first in (0..count).step_by(panel) {
             checkpoint(first, count)?;
-            let size = PANEL.min(count - first);
+            let size = panel.min(count - first);
             let (a, r) = (columns.mat_mut().get_mut(first.., first..), r.mat_mut());
             let t = triangles.mat_mut().submatrix_mut(0, first, size, size);
             factor_and_update(a, r.get_mut(first.., first..), t)?;
         }
         r.scale_columns(|j| scales[j].recip());
         Ok(Self { columns, triangles, r, scales })
+    }
+
+    /// Only the `Q` of the reflections `I − τ v vᵀ`, whose vectors are zero above the diagonal.
+    pub(super) fn from_reflections(columns: Matrix, taus: &[f64]) -> Result<Self> {
+        let (count, panel) = (taus.len(), panel_size(taus.len()));
+        let mut triangles = Matrix::zeros(panel, count)?;
+        for first in (0..count).step_by(panel) {
+            let size = panel.min(count - first);
+            let v = columns.mat().get(first.., first..first + size);
+            let (overlaps, mut t) =
+                (multiply(v.transpose(), v)?, triangles.mat_mut().subcols_mut(first, size));
+            (0..size).for_each(|j| {
+                extend_triangle(t.rb_mut(), j, taus[first + j], |k| overlaps[(k, j)])
+            });
+        }
+        Ok(Self { columns, triangles, r: Matrix::zeros(0, 0)?, scales: Vec::new() })
     }
 
     /// The norm of what `R` leaves unexplained of a column after the leading ones.
@@ -69,10 +90,10 @@ impl Householder {
     }
 
     fn apply_panels(&self, mut c: Mut, first_column: impl Fn(usize) -> usize) -> Result<()> {
-        let count = self.r.rows();
-        for first in (0..count).step_by(PANEL).rev() {
+        let (panel, count) = self.triangles.mat().shape();
+        for first in (0..count).step_by(panel).rev() {
             checkpoint(count - first, count)?;
-            let size = PANEL.min(count - first);
+            let size = panel.min(count - first);
             let v = self.columns.mat().get(first.., first..first + size);
             let t = self.triangles.mat().submatrix(0, first, size, size);
             reflect(v, t, c.rb_mut().get_mut(first.., first_column(first)..))?;
@@ -124,20 +145,26 @@ fn factor_leaf(mut a: Mut, mut r: Mut, mut t: Mut) {
         let (mut done, mut later) = a.rb_mut().split_at_col_mut(j + 1);
         let (above, v) = column_mut(done.rb_mut(), j).split_at_mut(j);
         above.iter_mut().enumerate().for_each(|(i, entry)| r[(i, j)] = std::mem::take(entry));
-        (r[(j, j)], t[(j, j)]) = make_reflection(v);
-        let (v, tau) = (&column(done.rb(), j)[j..], t[(j, j)]);
+        let (beta, tau) = make_reflection(v);
+        r[(j, j)] = beta;
+        let v = &column(done.rb(), j)[j..];
         for k in 0..later.ncols() {
             let target = &mut column_mut(later.rb_mut(), k)[j..];
             let factor = -tau * vector::dot(v, target);
             vector::add_scaled(target, factor, v);
         }
-        for k in 0..j {
-            let overlap = -tau * vector::dot(&column(done.rb(), k)[j..], v);
-            for i in 0..=k {
-                t[(i, j)] += t[(i, k)] * overlap;
-            }
-        }
+        extend_triangle(t.rb_mut(), j, tau, |k| vector::dot(&column(done.rb(), k)[j..], v));
     }
+}
+
+/// Fills column `j` of `T`, given the product of reflection vector `j` with each earlier one.
+fn extend_triangle(t: Mut, j: usize, tau: f64, overlap: impl Fn(usize) -> f64) {
+    let (earlier, new) = t.split_at_col_mut(j);
+    let new = column_mut(new, 0);
+    (0..j).for_each(|k| {
+        vector::add_scaled(&mut new[..=k], -tau * overlap(k), &column(earlier.rb(), k)[..=k])
+    });
+    new[j] = tau;
 }
 
 /// Overwrites `x` with `v`, where `(I − τ v vᵀ) x = β e₁` and `v₁ = 1`, and returns `(β, τ)`.

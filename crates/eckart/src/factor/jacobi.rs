@@ -36,8 +36,9 @@ fn sweep(size: usize, mut rotate: impl FnMut(usize, usize) -> bool) -> Result<()
 /// The smaller rotation that makes `[[first, cross], [cross, second]]` diagonal.
 #[derive(Clone, Copy)]
 struct Rotation {
-    cosine: f64,
-    sine: f64,
+    /// `(1 − cosine) / sine`. Rotating with this keeps lengths where the cosine would round to 1.
+half_tangent: f64,
+sine: f64,
     tangent: f64,
 }
 
@@ -48,7 +49,7 @@ impl Rotation {
         let radius = (half_gap * half_gap + cross * cross).sqrt();
         let (adjacent, opposite) = (half_gap.abs() + radius, cross * half_gap.signum());
         let length = (2.0 * radius * adjacent).sqrt();
-        Self { cosine: adjacent / length, sine: opposite / length, tangent: opposite / adjacent }
+        Self { half_tangent: opposite / (length + adjacent), sine: opposite / length, tangent: opposite / adjacent }
     }
 
     #[inline]
@@ -56,7 +57,7 @@ impl Rotation {
         let rows = matrix.rows();
         let (before, after) = matrix.values_mut().split_at_mut(j * rows);
         for (x, y) in before[i * rows..][..rows].iter_mut().zip(after) {
-            (*x, *y) = (self.cosine * *x - self.sine * *y, self.cosine * *y + self.sine * *x);
+            (*x, *y) = (*x - self.sine * (*y + self.half_tangent * *x), *y + self.sine * (*x - self.half_tangent * *y));
         }
     }
 }

@@ -4,12 +4,14 @@
 //! results to the caller's type.
 
 mod cholesky;
+mod divide;
 mod eigen;
 mod householder;
 mod inverse_iteration;
 mod jacobi;
 mod lu;
 mod qr;
+mod secular;
 mod squared_svd;
 mod support;
 mod svd;
@@ -17,6 +19,7 @@ mod symmetric;
 mod tall;
 mod trapezoid;
 pub(crate) mod triangular;
+mod tridiagonal;
 
 pub use cholesky::Cholesky;
 pub use eigen::{Complex, Eigen, eigenvalues};
@@ -29,9 +32,9 @@ pub use symmetric::{SymmetricEigen, symmetric_eigenvalues};
 pub(crate) use householder::Householder;
 pub(crate) use jacobi::jacobi_svd;
 pub(crate) use qr::{orthonormalize, pivot_order};
-pub(crate) use support::{Vectors, check_symmetric, finished, read_right_side};
+pub(crate) use support::{Vectors, check_symmetric, finished, read_right_side, sort_descending};
 pub(crate) use svd::{INPUT_ROUNDINGS, Triplets, WORKING_ROUNDINGS, svd, svd_of};
-pub(crate) use symmetric::symmetric_eigen;
+pub(crate) use symmetric::{leading_eigen, symmetric_eigen};
 pub(crate) use tall::{Quality, TallFactor};
 pub(crate) use trapezoid::{Pile, Trapezoid};
 

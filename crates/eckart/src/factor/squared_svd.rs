@@ -13,8 +13,9 @@ use crate::error::Result;
 use crate::kernel::{Standardized, multiply, vector};
 use crate::matrix::{Matrix, Precision};
 
-/// A row is done when the rest of it is below this many roundings of `σ₁`, times `√n`.
-const DROPPED_ROUNDINGS: f64 = 4.0;
+/// A row is done when the rest of it is below this many roundings of `σ₁`, times `n`. LAPACK's
+/// tests allow 50.
+const DROPPED_ROUNDINGS: f64 = 0.5;
 /// Squaring leaves singular values down to about this share of `σ₁` within that.
 const REACH: f64 = 1e-3;
 /// This route wins when at least this share of the values is within reach.
@@ -33,9 +34,9 @@ pub(super) fn by_squaring(a: &Matrix, vectors: Vectors) -> Result<Option<Triplet
 
     let mut dropped = vec![0.0; n];
     (0..n).for_each(|j| dropped.iter_mut().zip(&r.col(j)[..j]).for_each(|(sum, x)| *sum += x * x));
-    let allowed = DROPPED_ROUNDINGS * f64::EPSILON * (n as f64).sqrt() * r[(0, 0)].abs();
+    let allowed = DROPPED_ROUNDINGS * f64::EPSILON * n as f64 * r[(0, 0)].abs();
     let done = dropped.iter().take_while(|&&sum| sum <= allowed * allowed).count();
-    if done == 0 {
+    if done < n / 4 {
         return Ok(None);
     }
     let mut values: Vec<f64> = (0..done).map(|j| r[(j, j)].abs()).collect();

@@ -105,7 +105,7 @@ const CHECK_ROUNDINGS: f64 = 16.0;
 /// Whether `A v = u σ` holds for all columns, and `u` and `v` are orthonormal, judged by one random
 /// combination of the columns. That costs a few products with a vector.
 pub(super) fn holds(a: Ref, u: Ref, values: &[f64], v: Ref) -> Result<bool> {
-    let count = values.len();
+    let count = values.len().min(v.ncols());
     let (u, v) = (u.subcols(0, count), v.subcols(0, count));
     let mix = Matrix::random(count, 1, &mut fastrand::Rng::with_seed(1));
     let allowed =
@@ -132,7 +132,7 @@ pub(super) fn norm_agrees(a: &Matrix, values: &[f64]) -> bool {
 }
 
 /// Sorts values that are nearly or few enough in order, and the columns of some matrices with them.
-pub(super) fn sort_descending<const N: usize>(values: &mut [f64], mut matrices: [&mut Matrix; N]) {
+pub(crate) fn sort_descending<const N: usize>(values: &mut [f64], mut matrices: [&mut Matrix; N]) {
     if values.is_sorted_by(|a, b| a >= b) {
         return;
     }

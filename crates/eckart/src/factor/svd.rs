@@ -184,7 +184,7 @@ const TALL_RATIO: f64 = 1.5;
 pub(super) const DIVIDE_SIZE: usize = 32;
 
 /// From this size on, a symmetric eigenproblem and a QR factorization are quicker than one SVD.
-const SQUARING_SIZE: usize = 500;
+const SQUARING_SIZE: usize = 450;
 
 /// The SVD of a finite working matrix. Each route is checked, and the next is slower but surer.
 pub(crate) fn svd(a: Matrix, vectors: Vectors) -> Result<Triplets> {

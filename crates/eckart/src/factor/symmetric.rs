@@ -6,13 +6,13 @@ use faer::linalg::evd::{
     ComputeEigenvectors, SelfAdjointEvdParams, self_adjoint_evd, self_adjoint_evd_scratch,
 };
 
+use super::divide::divide_and_conquer;
 use super::jacobi::{TINY, jacobi_eigen};
-use super::support::{
-    check_range, cubed, holds, norm_agrees, normalize, read_symmetric, scratch, sort_descending,
-};
+use super::support::{check_range, cubed, holds, norm_agrees, normalize, read_symmetric, scratch};
+use super::tridiagonal::Tridiagonal;
 use super::{Triangle, Vectors};
 use crate::error::{Error, Result};
-use crate::kernel::{vector, with_threads};
+use crate::kernel::{Standardized, vector, with_threads};
 use crate::matrix::{Data, Matrix, Real, View, narrow};
 
 /// `A = Z Λ Zᵀ` for a symmetric matrix, with `Z` orthogonal and the eigenvalues descending.
@@ -85,34 +85,49 @@ fn decompose(a: Data, triangle: Option<Triangle>, vectors: Vectors) -> Result<Pa
     check_range(&pairs.0, a.precision(), "an eigenvalue").map(|()| pairs)
 }
 
-/// From this size on, divide and conquer is quicker than the QR iteration.
-pub(super) const DIVIDE_SIZE: usize = 32;
+/// From this size on, divide and conquer is quicker than faer's QR iteration.
+const DIVIDE_SIZE: usize = 64;
 
-/// Descending eigenpairs of a finite symmetric matrix with both triangles filled. Each route is
-/// checked, and the next is slower but surer.
-pub(crate) fn symmetric_eigen(mut a: Matrix, vectors: Vectors) -> Result<Pairs> {
-    let scale = normalize(&mut a);
-    let mut pairs = None;
-    for divide_size in [DIVIDE_SIZE, usize::MAX] {
-        if pairs.is_none() && a.rows() > TINY {
-            pairs = by_tridiagonal(&a, vectors, divide_size)?;
-        }
+/// Descending eigenpairs of a finite symmetric matrix with both triangles filled.
+pub(crate) fn symmetric_eigen(a: Matrix, vectors: Vectors) -> Result<Pairs> {
+    let count = if vectors == Vectors::None { 0 } else { a.rows() };
+    leading_eigen(a, count)
+}
+
+/// All eigenvalues, descending, and at least the first `count` vectors. Each route is checked, and
+/// the next is slower but surer.
+pub(crate) fn leading_eigen(mut a: Matrix, count: usize) -> Result<Pairs> {
+    let (scale, vectors) =
+        (normalize(&mut a), if count == 0 { Vectors::None } else { Vectors::Full });
+    let mut pairs =
+        if count > 0 && a.rows() >= DIVIDE_SIZE { by_division(&a, count)? } else { None };
+    if pairs.is_none() && a.rows() > TINY {
+        pairs = by_qr_iteration(&a, vectors)?;
     }
     let (mut values, vectors) = pairs.map_or_else(|| jacobi_eigen(a, vectors), Ok)?;
     vector::scale(&mut values, scale.recip());
     Ok((values, vectors))
 }
 
+/// Divide and conquer on the tridiagonal form, if its result passes the check.
+pub(super) fn by_division(a: &Matrix, count: usize) -> Result<Option<Pairs>> {
+    let tridiagonal = Tridiagonal::new(Standardized::copy(a.into())?)?;
+    let (values, all) = divide_and_conquer(&tridiagonal.diagonal, &tridiagonal.off_diagonal)?;
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&i, &j| values[j].total_cmp(&values[i]));
+    let (values, mut z): (Vec<f64>, _) =
+        (order.iter().map(|&i| values[i]).collect(), all.select_columns(&order[..count]));
+    tridiagonal.apply(z.mat_mut())?;
+    let right = norm_agrees(a, &values) && holds(a.mat(), z.mat(), &values, z.mat())?;
+    Ok(right.then_some((values, z)))
+}
+
 /// faer's decomposition, if it converges and passes its check.
-pub(super) fn by_tridiagonal(
-    a: &Matrix,
-    vectors: Vectors,
-    divide_size: usize,
-) -> Result<Option<Pairs>> {
+pub(super) fn by_qr_iteration(a: &Matrix, vectors: Vectors) -> Result<Option<Pairs>> {
     let (n, wanted) = (a.rows(), vectors != Vectors::None);
     let (mut values, mut z) = (vec![0.0; n], Matrix::zeros(n, if wanted { n } else { 0 })?);
     let mut parameters: SelfAdjointEvdParams = faer::Auto::<f64>::auto();
-    parameters.recursion_threshold = divide_size;
+    parameters.recursion_threshold = usize::MAX;
     let converged = with_threads(cubed(n) / 2.0, |par| {
         let compute = if wanted { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
         let needed = self_adjoint_evd_scratch::<f64>(n, compute, par, parameters.into());
@@ -121,16 +136,12 @@ pub(super) fn by_tridiagonal(
         let (z, stack) = (wanted.then(|| z.mat_mut()), MemStack::new(&mut memory));
         Ok::<_, Error>(self_adjoint_evd(a.mat(), values, z, par, stack, parameters.into()).is_ok())
     })?;
-    let divided = wanted && n >= divide_size;
-    if !(converged
-        && norm_agrees(a, &values)
-        && (!divided || holds(a.mat(), z.mat(), &values, z.mat())?))
-    {
+    if !(converged && norm_agrees(a, &values)) {
         return Ok(None);
     }
     values.reverse();
     z.values_mut().reverse();
     (0..z.cols()).for_each(|j| z.col_mut(j).reverse());
-    sort_descending(&mut values, [&mut z]);
+
     Ok(Some((values, z)))
 }

@@ -5,7 +5,7 @@ use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::lane::Lane;
 use super::memory::Ahead;
-use super::product::{add_matrix, faer_product, product};
+use super::product::{add_matrix, faer_product, product, product_fetching};
 use super::{
     Block, Columns, SparseOperator, Split, Standardized, Update, allocate, eliminate, vector,
 };
@@ -46,7 +46,7 @@ impl Standardized<'_> {
                 let mut block = block.rows(range.len());
                 let ahead = self.load(range, block.rb_mut(), 2 * right.cols());
                 preconditioner.map_or(Ok(()), |p| eliminate(block.rb_mut(), p))?;
-                product(out, Update::Set, block.rb(), right.mat(), ahead);
+                product_fetching(out, Update::Set, block.rb(), right.mat(), ahead);
                 Ok(())
             },
         )?;
@@ -91,7 +91,13 @@ impl Standardized<'_> {
                 let (first, second) =
                     self.load(range.clone(), block.rb_mut(), 4 * vectors).split(0.5);
                 rows_of_y(range.start, block.rb(), y.rb_mut(), first);
-                product(sum.mat_mut(), Update::Add, block.rb().transpose(), y.rb(), second);
+                product_fetching(
+                    sum.mat_mut(),
+                    Update::Add,
+                    block.rb().transpose(),
+                    y.rb(),
+                    second,
+                );
                 Ok(())
             },
             add_matrix,
@@ -120,9 +126,9 @@ impl Standardized<'_> {
             |(rows, scores), range, mut out| {
                 let (mut rows, mut scores) = (rows.rows(range.len()), scores.rows(range.len()));
                 self.fill(range, rows.rb_mut());
-                product(scores.rb_mut(), Update::Set, rows.rb(), basis.mat(), Ahead::default());
+                product(scores.rb_mut(), Update::Set, rows.rb(), basis.mat());
                 let (mut rest, scores) = (rows.transpose_mut(), scores.rb().transpose());
-                product(rest.rb_mut(), Update::Subtract, basis.mat(), scores, Ahead::default());
+                product(rest.rb_mut(), Update::Subtract, basis.mat(), scores);
                 for i in 0..rest.ncols() {
                     out[(i, 0)] = vector::norm(crate::matrix::column(rest.rb(), i));
                 }
@@ -151,7 +157,7 @@ impl Standardized<'_> {
                 let (mut block, mut products) =
                     (block.rows(range.len()), products.rows(range.len()));
                 let ahead = self.load(range, block.rb_mut(), 2 * outputs);
-                product(products.rb_mut(), Update::Set, block.rb(), map.mat(), ahead);
+                product_fetching(products.rb_mut(), Update::Set, block.rb(), map.mat(), ahead);
                 finish(out, Some(products.rb()))
             })?;
         } else {
@@ -217,7 +223,7 @@ impl Operator for Standardized<'_> {
         expect_size("the number of rows to multiply", x.rows(), self.width())?;
         let x = Matrix::copy_of(x.0)?;
         self.transpose_times(x.cols(), |_, block, y, ahead| {
-            product(y, Update::Set, block, x.mat(), ahead);
+            product_fetching(y, Update::Set, block, x.mat(), ahead);
         })
     }
 }

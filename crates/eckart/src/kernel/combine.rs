@@ -46,7 +46,9 @@ impl<const SOLVE: bool> WithSimd for Tiles<'_, SOLVE> {
     fn with_simd<S: Simd>(self, simd: S) {
         match self.out.ncols() {
             ..=2 if !SOLVE => self.cover::<S, 6, 1>(simd),
-            _ => self.cover::<S, 3, 4>(simd),
+            3 | 4 | 7 | 8 if !SOLVE => self.cover::<S, 2, 4>(simd),
+// Twelve sums leave a register spare, without which the compiler spills one.
+_ => self.cover::<S, 2, 6>(simd),,
         }
     }
 }
@@ -58,7 +60,9 @@ impl<const SOLVE: bool> Tiles<'_, SOLVE> {
         let (rows, cols, inner) = (self.out.nrows(), self.out.ncols(), self.coefficients.nrows());
         let steps = rows / (V * S::F64_LANES) * cols.div_ceil(J) * inner;
         let prefetcher = &mut self.ahead.spread_over(steps);
-        let group = if SOLVE { inner } else { inner.div_ceil(inner.div_ceil(STREAMS).max(1)) };
+        // With many columns out, arithmetic hides the reading, and longer sums are stored less often.
+        let streams = if cols > 8 { 4 * STREAMS } else { STREAMS };
+        let group = if SOLVE { inner } else { inner.div_ceil(inner.div_ceil(streams).max(1)) };
         for first in (0..inner).step_by(group.max(1)) {
             let terms = (first, inner.min(first + group));
             let row = self.strips::<S, V, J>(simd, 0, terms, prefetcher);

@@ -1,13 +1,11 @@
 //! The pass that forms `AᵀA`.
 
-use faer::Accum;
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::dots::{Dots, RUN_BYTES};
 use super::lane::Lane;
 use super::memory::Ahead;
-use super::product::{add_matrix, add_squares, faer_product};
+use super::product::{add_matrix, add_squares, faer_product, upper_product};
 use super::standardized::READ_FLOPS;
 use super::{Block, Split, Standardized, Update, multiply_into, solve_right, vector, with_threads};
 use crate::error::Result;
@@ -61,7 +59,7 @@ impl Gram {
         add_squares(&mut self.trailing_squares, block.get(.., self.upper.rows()..));
         match block.ncols() {
             ..=TILED_WIDTH => self.add_tiled(block, ahead),
-            _ => upper_product(self.upper.mat_mut(), Update::Add, block),
+            _ => trapezoid_product(self.upper.mat_mut(), Update::Add, block),
         }
     }
 
@@ -71,7 +69,7 @@ impl Gram {
         if block.ncols() <= TILED_WIDTH {
             return self.add_tiled(block, ahead);
         }
-        upper_product(scratch.mat_mut(), Update::Set, block);
+        trapezoid_product(scratch.mat_mut(), Update::Set, block);
         for j in 0..self.lead() {
             let sums = column_mut(self.upper.mat_mut(), j)[..=j].iter_mut();
             sums.zip(column(scratch.mat(), j)).for_each(|(sum, &term)| *sum += f64::from(term));
@@ -80,14 +78,13 @@ impl Gram {
 }
 
 /// The upper trapezoid of `blockᵀ block`, as many rows of it as `out` has.
-fn upper_product<T: Lane>(out: Mut<T>, update: Update, block: Ref<T>) {
+fn trapezoid_product<T: Lane>(out: Mut<T>, update: Update, block: Ref<T>) {
     let lead = out.nrows();
     let (square, right) = out.split_at_col_mut(lead);
     let (a, b) = block.split_at_col(lead);
-    let accumulate = if update == Update::Set { Accum::Replace } else { Accum::Add };
+
     with_threads((block.nrows() * lead * block.ncols()) as f64, |par| {
-        let (upper, full) = (BlockStructure::TriangularUpper, BlockStructure::Rectangular);
-        matmul(square, upper, accumulate, a.transpose(), full, a, full, T::from_f64(1.0), par);
+        upper_product(square, update, a.transpose(), a, par);
         faer_product(right, update, a.transpose(), b, par);
     });
 }

@@ -19,6 +19,7 @@ mod residual;
 mod sparse_operator;
 mod sparse_product;
 mod standardized;
+mod symmetric_product;
 mod threads;
 pub(crate) mod vector;
 
@@ -30,10 +31,11 @@ pub(crate) use memory::allocate;
 pub use moments::Moments;
 pub use pass::{Progress, map_parallel, watch};
 pub(crate) use pass::{Split, checkpoint};
-pub(crate) use product::{Update, multiply, multiply_into, solve_right};
+pub(crate) use product::{Update, multiply, multiply_into, product, solve_right, upper_product};
 pub(crate) use residual::Gradient;
 pub(crate) use sparse_operator::SparseOperator;
 pub(crate) use standardized::{Columns, Standardized, widen};
+pub(crate) use symmetric_product::symmetric_times;
 pub(crate) use threads::with_threads;
 pub use threads::{set_threads, threads};
 

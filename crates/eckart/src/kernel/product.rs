@@ -1,6 +1,7 @@
 //! Matrix products: faer's, or our tiles where one side is narrow.
 
 use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::prelude::ReborrowMut;
 use faer::{Accum, Par};
@@ -32,6 +33,10 @@ pub(crate) enum Update {
 }
 
 impl Update {
+    fn accumulate(self) -> Accum {
+        if self == Self::Set { Accum::Replace } else { Accum::Add }
+    }
+
     fn sign(self) -> f64 {
         if self == Self::Subtract { -1.0 } else { 1.0 }
     }
@@ -45,12 +50,37 @@ pub(super) fn faer_product<T: Lane>(
     right: Ref<T>,
     par: Par,
 ) {
-    let accumulate = if update == Update::Set { Accum::Replace } else { Accum::Add };
-    matmul(out, accumulate, left, right, T::from_f64(update.sign()), par);
+    matmul(out, update.accumulate(), left, right, T::from_f64(update.sign()), par);
+}
+
+/// The upper triangle of `left · right`.
+pub(crate) fn upper_product<T: Lane>(
+    out: Mut<T>,
+    update: Update,
+    left: Ref<T>,
+    right: Ref<T>,
+    par: Par,
+) {
+    let (upper, full) = (BlockStructure::TriangularUpper, BlockStructure::Rectangular);
+    triangular::matmul(
+        out,
+        upper,
+        update.accumulate(),
+        left,
+        full,
+        right,
+        full,
+        T::from_f64(update.sign()),
+        par,
+    );
 }
 
 /// `left · right` on this thread.
-pub(super) fn product(mut out: Mut, update: Update, left: Ref, right: Ref, ahead: Ahead) {
+pub(crate) fn product(out: Mut, update: Update, left: Ref, right: Ref) {
+    product_fetching(out, update, left, right, Ahead::default());
+}
+
+pub(super) fn product_fetching(mut out: Mut, update: Update, left: Ref, right: Ref, ahead: Ahead) {
     let narrow = right.ncols() <= NARROW;
     let dots = left.col_stride() == 1 && right.row_stride() == 1 && left.ncols() >= SHORT;
     let columns = left.row_stride() == 1 && out.row_stride() == 1 && left.nrows() >= SHORT / 2;
@@ -71,7 +101,7 @@ pub(super) fn product(mut out: Mut, update: Update, left: Ref, right: Ref, ahead
 /// `left · right`, on all threads if it is large.
 pub(crate) fn multiply_into(mut out: Mut, update: Update, left: Ref, right: Ref) -> Result<()> {
     let (rows, inner, cols) = (left.nrows(), left.ncols(), right.ncols());
-    let none = Ahead::default();
+
     // Reading a narrow product's long side costs as much as a dozen more columns would.
     let flops = 2.0 * rows as f64 * inner as f64 * (cols + 12) as f64;
     if inner > STEP_ROWS && inner > 8 * rows.max(cols) {
@@ -80,7 +110,7 @@ pub(crate) fn multiply_into(mut out: Mut, update: Update, left: Ref, right: Ref)
             |(), sum, part| {
                 let (start, length) = (part.start, part.len());
                 let (left, right) = (left.subcols(start, length), right.subrows(start, length));
-                product(sum.mat_mut(), Update::Add, left, right, none);
+                product(sum.mat_mut(), Update::Add, left, right);
                 Ok(())
             },
             add_matrix,
@@ -92,14 +122,14 @@ pub(crate) fn multiply_into(mut out: Mut, update: Update, left: Ref, right: Ref)
             }
         }
     } else if flops < super::threads::PARALLEL_FLOPS {
-        product(out, update, left, right, none);
+        product(out, update, left, right);
     } else if cols <= NARROW {
         let step = (rows / 16).next_multiple_of(48).clamp(48, STEP_ROWS);
         Split::new(rows, step, flops / rows as f64, 0).write(
             out,
             || Ok(()),
             |(), part, out| {
-                product(out, update, left.subrows(part.start, part.len()), right, none);
+                product(out, update, left.subrows(part.start, part.len()), right);
                 Ok(())
             },
         )?;

@@ -2,7 +2,7 @@
 
 use faer::prelude::{Reborrow, ReborrowMut};
 
-use super::product::{add_squares, product};
+use super::product::{add_squares, product_fetching};
 use super::{Block, Extended, Standardized, Update, vector, vectorized};
 use crate::error::Result;
 use crate::matrix::{Matrix, Order, Ref, column};
@@ -54,8 +54,8 @@ impl Standardized<'_> {
                 let (first, second) = self.load(range, block.rb_mut(), 4 * targets).split(0.5);
                 let (a, b) = block.rb().split_at_col(features);
                 r.copy_from(b);
-                product(r.rb_mut(), Update::Subtract, a, coefficients, first);
-                product(products.mat_mut(), Update::Add, a.transpose(), r.rb(), second);
+                product_fetching(r.rb_mut(), Update::Subtract, a, coefficients, first);
+                product_fetching(products.mat_mut(), Update::Add, a.transpose(), r.rb(), second);
                 add_squares(squares, r.rb());
                 Ok(())
             },

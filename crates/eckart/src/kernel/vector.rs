@@ -57,6 +57,32 @@ pub(crate) fn sum_of(x: &[f64], term: impl Fn(f64) -> f64 + Copy) -> f64 {
     rest.iter().fold(sums.iter().sum(), |sum, &x| sum + term(x))
 }
 
+/// `Σ w / δ` and `Σ w / δ²` for `δ = (pole − origin) − offset`.
+pub(crate) fn pole_sums(poles: &[f64], weights: &[f64], origin: f64, offset: f64) -> (f64, f64) {
+    vectorized(
+        #[inline(always)]
+        || {
+            let (mut sums, mut slopes) = ([0.0; LANES], [0.0; LANES]);
+            let mut add = |lane: usize, pole: f64, weight: f64| {
+                let inverse = ((pole - origin) - offset).recip();
+                sums[lane] += weight * inverse;
+                slopes[lane] += weight * inverse * inverse;
+            };
+            let ((poles, last_poles), (weights, last_weights)) =
+                (poles.as_chunks::<LANES>(), weights.as_chunks::<LANES>());
+            for (poles, weights) in poles.iter().zip(weights) {
+                for lane in 0..LANES {
+                    add(lane, poles[lane], weights[lane]);
+                }
+            }
+            for (&pole, &weight) in last_poles.iter().zip(last_weights) {
+                add(0, pole, weight);
+            }
+            (sums.iter().sum(), slopes.iter().sum())
+        },
+    )
+}
+
 /// `y += factor · x`.
 #[inline]
 pub(crate) fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {

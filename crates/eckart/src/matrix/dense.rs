@@ -150,7 +150,11 @@ impl<T: Copy> Matrix<T> {
 
     /// The chosen columns, in the order given.
     pub(crate) fn select_columns(&self, columns: &[usize]) -> Self {
-        Self::from_fn(self.rows, columns.len(), |i, j| self[(i, columns[j])])
+        if self.order == Order::RowMajor {
+            return Self::from_fn(self.rows, columns.len(), |i, j| self[(i, columns[j])]);
+        }
+        let values = columns.iter().map(|&j| self.col(j)).collect::<Vec<_>>().concat();
+        Self { rows: self.rows, cols: columns.len(), order: self.order, values }
     }
 
     pub(crate) fn first_columns(self, count: usize) -> Self {

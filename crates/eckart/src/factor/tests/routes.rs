@@ -271,18 +271,17 @@ fn every_svd_route_meets_the_ratios() {
 
 #[test]
 fn every_symmetric_route_meets_the_ratios() {
-    for_each_case::<f64>(&[(1, 1), (2, 2), (10, 10), (33, 33), (50, 50)], true, |judge, a| {
-        let mut a = a.clone().to_order(Order::ColumnMajor);
-        normalize(&mut a);
-        let faer = [8, usize::MAX]
-            .map(|divide_size| symmetric::by_tridiagonal(&a, Vectors::Full, divide_size).unwrap());
-        assert!(faer[1].is_some(), "{}", judge.name);
-        for (values, z) in
-            faer.into_iter()
-                .flatten()
-                .chain([jacobi::jacobi_eigen(a.clone(), Vectors::Full).unwrap()])
-        {
-            Judge { a: &a, ..judge }.symmetric_eigen(&values, &z);
-        }
-    });
+    for_each_case::<f64>(
+        &[(1, 1), (2, 2), (10, 10), (25, 25), (50, 50), (101, 101)],
+        true,
+        |judge, a| {
+            let mut a = a.clone().to_order(Order::ColumnMajor);
+            normalize(&mut a);
+            let divided = symmetric::by_division(&a, a.rows()).unwrap().expect(judge.name);
+        let iterated = symmetric::by_qr_iteration(&a, Vectors::Full).unwrap().expect(judge.name);
+        for (values, z) in [divided, iterated, jacobi::jacobi_eigen(a.clone(), Vectors::Full).unwrap()] {
+                Judge { a: &a, ..judge }.symmetric_eigen(&values, &z);
+            }
+        },
+    );
 }

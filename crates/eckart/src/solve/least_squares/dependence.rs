@@ -117,6 +117,14 @@ impl Basis {
         })
     }
 
+    /// The relative error that rounding in the relations adds to the solution of least norm. It is
+    /// magnified where one dependency ties together columns in very different units.
+    pub(super) fn sharing_error(&self, scales: &[f64]) -> f64 {
+        let tied = self.groups.iter().filter(|group| !group.places.is_empty());
+        let ratios = tied.map(|group| scales[group.columns[group.columns.len() - 1]] / scales[group.columns[0]]);
+        WORKING_ROUNDINGS / 2.0 * f64::EPSILON * self.norms.inverse * ratios.fold(0.0, f64::max)
+    }
+
     /// The coefficients of least norm on all columns that fit as these on the independent ones do.
     pub(super) fn share(&self, independent: &Matrix) -> Result<Matrix> {
         let count = independent.cols();

@@ -61,6 +61,7 @@ pub(super) fn lsmr(
     // LSQR's residual on the same subspace is a little below LSMR's, and much simpler to follow.
     let (mut residual, mut norm, mut inverse_norm) = (b_norm, alpha, 0.0_f64);
     let mut backward_error = if zeta_bar == 0.0 { 0.0 } else { 1.0 };
+    let mut largest_reach = f64::INFINITY;
     for step in 0..most_steps {
         if backward_error <= f64::EPSILON {
             break;
@@ -80,9 +81,9 @@ pub(super) fn lsmr(
         zeta_bar *= -s_bar;
 
         let reach = vector::norm(&h) / rho;
-        if backward_error <= NOISE
-            && !(0.0..=LEAP * inverse_norm.max(known_inverse_norm)).contains(&reach)
-        {
+        if backward_error > NOISE {
+            largest_reach = LEAP * inverse_norm.hypot(reach).max(known_inverse_norm);
+        } else if !(0.0..=largest_reach).contains(&reach) {
             break;
         }
         inverse_norm = inverse_norm.hypot(reach);

@@ -9,9 +9,9 @@ const READ: f64 = 30.0;
 /// One stored entry of a sparse matrix, in a fused pass over a block of vectors.
 const SPARSE_ENTRY: f64 = 60.0;
 /// A full symmetric eigendecomposition, for each cube of the size.
-const EIGEN: f64 = 10.0;
+const EIGEN: f64 = 5.0;
 /// Problems cheaper than this are solved to rounding error, whatever would be quicker.
-const SMALL: f64 = 1e7;
+const SMALL: f64 = 7e6;
 /// Vectors in a pass over dense data; with fewer, it only waits for memory.
 pub(super) const DENSE_BLOCK: usize = 8;
 

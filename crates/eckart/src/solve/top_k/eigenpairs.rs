@@ -6,7 +6,7 @@ use super::lanczos::{FLOOR_ROUNDINGS, Lanczos, Process, Ritz, Which};
 use super::leading::fix_signs;
 use crate::accuracy::{Accuracy, Method};
 use crate::error::{Error, Input, Result};
-use crate::factor::{Vectors, WORKING_ROUNDINGS, check_symmetric, symmetric_eigen};
+use crate::factor::{WORKING_ROUNDINGS, check_symmetric, leading_eigen};
 use crate::kernel::{SparseOperator, Standardized, multiply, vector, widen};
 use crate::matrix::{Checked, Data, FnOperator, Matrix, Operator, Precision, Source};
 
@@ -114,9 +114,10 @@ fn probe_symmetry(data: Data, operator: &dyn Operator) -> Result<()> {
 }
 
 fn dense_pairs(matrix: Matrix, count: usize, which: Which) -> Result<Ritz> {
-    let (all, vectors) = symmetric_eigen(matrix, Vectors::Full)?;
+    let needed = if which == Which::Largest { count } else { matrix.rows() };
+    let (all, vectors) = leading_eigen(matrix, needed)?;
     let (order, norm) = (&which.order(&all)[..count], vector::max_abs(&all));
-    let errors = vec![WORKING_ROUNDINGS / 2.0 * f64::EPSILON * norm; count];
+    let errors = vec![WORKING_ROUNDINGS * f64::EPSILON * norm; count];
     let values = order.iter().map(|&i| all[i]).collect();
     Ok(Ritz {
         values,
@@ -128,8 +129,7 @@ fn dense_pairs(matrix: Matrix, count: usize, which: Which) -> Result<Ritz> {
     })
 }
 
-/// At least the `count` largest eigenpairs of a finite symmetric working matrix; all of them if
-/// that is as quick.
+/// The `count` largest eigenpairs of a finite symmetric working matrix.
 pub(super) fn largest_pairs(matrix: &Matrix, count: usize, tolerance: f64) -> Result<Ritz> {
     let size = matrix.rows();
     // The transpose has contiguous rows, which is the quicker way to multiply.
@@ -146,6 +146,6 @@ pub(super) fn largest_pairs(matrix: &Matrix, count: usize, tolerance: f64) -> Re
     };
     match lanczos.run_within(cost::full_eigen(size))? {
         Some(ritz) => Ok(ritz),
-        None => dense_pairs(matrix.clone(), size, Which::Largest),
+        None => dense_pairs(matrix.clone(), count, Which::Largest),
     }
 }

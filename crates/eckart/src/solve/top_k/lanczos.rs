@@ -105,8 +105,6 @@ const ROUGH_ERROR: f64 = 16.0 * f32::EPSILON as f64;
 /// The basis grows by half after this many restarts, up to this many times its first size.
 const RESTARTS_PER_GROWTH: usize = 4;
 const MOST_GROWTH: usize = 3;
-/// Convergence is tested when the passes since the last test cost this many times the test.
-const TEST_SPACING: f64 = 3.0;
 
 impl Lanczos<'_> {
     /// The vectors that the basis holds at first, besides the next block.
@@ -200,7 +198,7 @@ impl Lanczos<'_> {
 
     fn converge(&self, start: Option<Matrix>, mut passes: usize) -> Result<Ritz> {
         let mut basis = Basis::new(self, start)?;
-        let (mut untested, mut norm) = (0.0, 0.0_f64);
+        let (mut untested, mut spent, mut norm) = (0.0, 0.0, 0.0_f64);
         let (mut capacity, mut restarts) = (self.capacity(), 0_usize);
         loop {
             checkpoint(passes, self.most_passes)?;
@@ -210,12 +208,13 @@ impl Lanczos<'_> {
                 self.pass_cost + 8.0 * (basis.right.rows() * basis.size * self.block) as f64;
             let (full, out_of_passes) =
                 (basis.size + self.block > capacity, passes >= self.most_passes);
-            let due =
-                basis.size > self.count && untested >= TEST_SPACING * cost::full_eigen(basis.size);
+            // Testing too often wastes tests, and too rarely wastes passes; this spacing balances them.
+            let due = basis.size > self.count
+                && untested * untested >= 4.0 * (spent + untested) * cost::full_eigen(basis.size);
             if !(full || due || out_of_passes) {
                 continue;
             }
-            untested = 0.0;
+            spent += std::mem::take(&mut untested);
             let small = basis.decompose(self.process)?;
             norm = norm.max(vector::max_abs(&small.values));
             let excess = |i: usize| small.residuals[i] / self.allowed(small.values[i], norm);
@@ -284,9 +283,9 @@ impl Lanczos<'_> {
         let drift = |i: usize| drift + rough_share * small.values[i].abs();
         // A value's error is of second order once the values not yet converged are well away.
         let errors = (0..self.count).map(|i| {
-            let distance =
-                |j: usize| (small.values[i] - small.values[j]).abs() - small.residuals[j];
-            let gap = (self.count..basis.size).map(distance).fold(norm, f64::min).max(0.0);
+            let distance = |j: &usize| (small.values[i] - small.values[*j]).abs();
+            let nearest = (self.count..basis.size).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            let gap = nearest.map_or(0.0, |j| (distance(&j) - small.residuals[j]).max(0.0));
             let own = small.residuals[i];
             own.min(own / gap * own) + drift(i)
         });
