@@ -56,3 +56,8 @@ pub mod linalg {
         vector_norm,
     };
 }
+
+/// Runs the samples in the manual's Rust page as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

@@ -37,8 +37,8 @@ fn sweep(size: usize, mut rotate: impl FnMut(usize, usize) -> bool) -> Result<()
 #[derive(Clone, Copy)]
 struct Rotation {
     /// `(1 − cosine) / sine`. Rotating with this keeps lengths where the cosine would round to 1.
-half_tangent: f64,
-sine: f64,
+    half_tangent: f64,
+    sine: f64,
     tangent: f64,
 }
 
@@ -49,7 +49,11 @@ impl Rotation {
         let radius = (half_gap * half_gap + cross * cross).sqrt();
         let (adjacent, opposite) = (half_gap.abs() + radius, cross * half_gap.signum());
         let length = (2.0 * radius * adjacent).sqrt();
-        Self { half_tangent: opposite / (length + adjacent), sine: opposite / length, tangent: opposite / adjacent }
+        Self {
+            half_tangent: opposite / (length + adjacent),
+            sine: opposite / length,
+            tangent: opposite / adjacent,
+        }
     }
 
     #[inline]
@@ -57,7 +61,10 @@ impl Rotation {
         let rows = matrix.rows();
         let (before, after) = matrix.values_mut().split_at_mut(j * rows);
         for (x, y) in before[i * rows..][..rows].iter_mut().zip(after) {
-            (*x, *y) = (*x - self.sine * (*y + self.half_tangent * *x), *y + self.sine * (*x - self.half_tangent * *y));
+            (*x, *y) = (
+                *x - self.sine * (*y + self.half_tangent * *x),
+                *y + self.sine * (*x - self.half_tangent * *y),
+            );
         }
     }
 }

@@ -47,8 +47,8 @@ impl<const SOLVE: bool> WithSimd for Tiles<'_, SOLVE> {
         match self.out.ncols() {
             ..=2 if !SOLVE => self.cover::<S, 6, 1>(simd),
             3 | 4 | 7 | 8 if !SOLVE => self.cover::<S, 2, 4>(simd),
-// Twelve sums leave a register spare, without which the compiler spills one.
-_ => self.cover::<S, 2, 6>(simd),,
+            // Twelve sums leave a register spare, without which the compiler spills one.
+            _ => self.cover::<S, 2, 6>(simd),
         }
     }
 }

@@ -104,7 +104,7 @@ impl TopK {
 
     fn goal(&self, precision: Precision) -> Goal {
         let tolerance = precision.tolerance().min(self.tolerance.unwrap_or(1.0)).max(0.0);
-        Goal { tolerance, most_passes: self.max_passes }
+        Goal { precision, tolerance, most_passes: self.max_passes }
     }
 
     fn svd_of(&self, a: Source, truncation: Truncation) -> Result<LowRank> {

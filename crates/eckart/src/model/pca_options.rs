@@ -100,7 +100,7 @@ impl PcaOptions {
         }
         let (moments, leading) =
             Leading::of_rows(rows, (true, self.scale), count, Goal::of(rounding.features), false)?;
-        Ok((self.model(&Moments { precision: rounding.features, ..moments }, leading), None))
+        Ok((self.model(&moments, leading), None))
     }
 
     fn fit_factor(&self, reduced: &Reduced) -> Result<Pca> {

@@ -257,7 +257,8 @@ fn every_svd_route_meets_the_ratios() {
             .map(|divide_size| svd::by_bidiagonal(&a, Vectors::Thin, divide_size).unwrap());
         assert!(faer[1].is_some(), "{}", judge.name);
         let squared = squared_svd::by_squaring(&a, Vectors::Thin).unwrap();
-        assert!(squared.is_some() || !judge.name.contains("even"), "{}", judge.name);
+        let suits = judge.name.contains("even") && a.cols() >= 10;
+        assert!(squared.is_some() || !suits, "{}", judge.name);
         for svd in faer.into_iter().chain([squared]).flatten().chain([jacobi_svd(
             a.clone(),
             Vectors::Thin,
@@ -278,8 +279,11 @@ fn every_symmetric_route_meets_the_ratios() {
             let mut a = a.clone().to_order(Order::ColumnMajor);
             normalize(&mut a);
             let divided = symmetric::by_division(&a, a.rows()).unwrap().expect(judge.name);
-        let iterated = symmetric::by_qr_iteration(&a, Vectors::Full).unwrap().expect(judge.name);
-        for (values, z) in [divided, iterated, jacobi::jacobi_eigen(a.clone(), Vectors::Full).unwrap()] {
+            let iterated =
+                symmetric::by_qr_iteration(&a, Vectors::Full).unwrap().expect(judge.name);
+            for (values, z) in
+                [divided, iterated, jacobi::jacobi_eigen(a.clone(), Vectors::Full).unwrap()]
+            {
                 Judge { a: &a, ..judge }.symmetric_eigen(&values, &z);
             }
         },

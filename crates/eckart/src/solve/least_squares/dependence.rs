@@ -10,6 +10,8 @@ use crate::matrix::{Matrix, Precision, Ref, column};
 
 /// An estimated smallest singular value this far above the cut-off settles the rank without an SVD.
 const CERTAINLY_INDEPENDENT: f64 = 100.0;
+/// When noise can reach this size in a relation, it cannot be told from the real entries.
+const BLURRED: f64 = 1e-2;
 /// Refitting dependent columns may take this many operations, besides a few cubes of the rank.
 const REFIT_FLOPS: f64 = 1e9;
 
@@ -121,7 +123,8 @@ impl Basis {
     /// magnified where one dependency ties together columns in very different units.
     pub(super) fn sharing_error(&self, scales: &[f64]) -> f64 {
         let tied = self.groups.iter().filter(|group| !group.places.is_empty());
-        let ratios = tied.map(|group| scales[group.columns[group.columns.len() - 1]] / scales[group.columns[0]]);
+        let ratios = tied
+            .map(|group| scales[group.columns[group.columns.len() - 1]] / scales[group.columns[0]]);
         WORKING_ROUNDINGS / 2.0 * f64::EPSILON * self.norms.inverse * ratios.fold(0.0, f64::max)
     }
 
@@ -152,6 +155,9 @@ fn relations(r: Ref, dependent: Ref, cutoff: f64) -> Result<Matrix> {
     triangular::solve(r, relations.mat_mut());
     let inverse = triangular::inverse(r)?;
     let sensitivities: Vec<f64> = (0..r.nrows()).map(|i| vector::norm(&inverse.row(i))).collect();
+    if vector::max_abs(&sensitivities) * cutoff > BLURRED {
+        return Ok(relations);
+    }
     let mut budget = REFIT_FLOPS + 8.0 * (r.nrows() as f64).powi(3);
     for j in 0..relations.cols() {
         let (relation, target) = (relations.col(j), dependent.subcols(j, 1));

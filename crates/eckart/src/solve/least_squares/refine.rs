@@ -40,7 +40,9 @@ impl System<'_> {
         // Targets have a norm near 1, so this is about a rounding of the fitted values.
         let negligible = match residuals {
             Residuals::Working => f64::EPSILON / 4.0,
-            Residuals::Extended => f64::EPSILON * EXTENDED_REACH.min(0.01 / norms.inverse) * smallest_share,
+            Residuals::Extended => {
+                f64::EPSILON * EXTENDED_REACH.min(0.01 / norms.inverse) * smallest_share
+            }
         };
         let mut previous = f64::INFINITY;
         for _ in 0..MOST_STEPS {

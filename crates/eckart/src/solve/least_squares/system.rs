@@ -160,7 +160,11 @@ impl<'a> System<'a> {
             rank: Some(rank),
             collinear,
             singular_values: None,
-            accuracy: self.reduced.rounding.accuracy(error + self.basis.sharing_error(&self.scales), condition, self.reduced.method),
+            accuracy: self.reduced.rounding.accuracy(
+                error + self.basis.sharing_error(&self.scales),
+                condition,
+                self.reduced.method,
+            ),
         };
         if let Some(inverse) = inverse.filter(|_| self.problem.has_standard_errors()) {
             solution.standard_errors = Some(self.standard_errors(&inverse, &solution));

@@ -26,7 +26,7 @@ impl Leading {
     ) -> Result<(Moments, Self)> {
         let (long, short) = (rows.count(), rows.features.cols());
         let shape = Shape { long, short, sparse: rows.features.sparse() };
-        let precision = rows.features.precision();
+        let precision = goal.precision;
         // Where the plan starts with a plain Gram matrix, that pass finds the moments too.
         let one_pass = centre
             && long >= short
@@ -46,6 +46,7 @@ impl Leading {
         } else {
             (Moments::of(rows)?, None)
         };
+        let moments = Moments { precision, ..moments };
         let mut columns =
             if centre { moments.centring(standardize) } else { Columns::scaled(vec![1.0; short]) };
         let sizes: Vec<f64> =

@@ -137,7 +137,7 @@ pub(super) fn largest_pairs(matrix: &Matrix, count: usize, tolerance: f64) -> Re
     let lanczos = Lanczos {
         block: cost::DENSE_BLOCK,
         pass_cost: cost::symmetric_pass(size),
-        ..Goal { tolerance, most_passes: None }.lanczos(
+        ..Goal { tolerance, ..Goal::of(Precision::Double) }.lanczos(
             Process::Symmetric(&operator, Which::Largest),
             count,
             None,

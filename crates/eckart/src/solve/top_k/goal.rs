@@ -91,13 +91,15 @@ pub(super) fn tail(values: &[f64], count: usize, most: usize, norm: f64) -> f64 
 /// What the residuals must meet, and how long that may take.
 #[derive(Clone, Copy)]
 pub(crate) struct Goal {
+    /// The type that the input was rounded to, even if it has been widened since.
+    pub(crate) precision: Precision,
     pub(crate) tolerance: f64,
     pub(crate) most_passes: Option<usize>,
 }
 
 impl Goal {
     pub(crate) fn of(precision: Precision) -> Self {
-        Self { tolerance: precision.tolerance(), most_passes: None }
+        Self { precision, tolerance: precision.tolerance(), most_passes: None }
     }
 
     pub(super) fn allows_single(self) -> bool {

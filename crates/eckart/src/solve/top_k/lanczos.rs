@@ -284,7 +284,8 @@ impl Lanczos<'_> {
         // A value's error is of second order once the values not yet converged are well away.
         let errors = (0..self.count).map(|i| {
             let distance = |j: &usize| (small.values[i] - small.values[*j]).abs();
-            let nearest = (self.count..basis.size).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            let nearest =
+                (self.count..basis.size).min_by(|a, b| distance(a).total_cmp(&distance(b)));
             let gap = nearest.map_or(0.0, |j| (distance(&j) - small.residuals[j]).max(0.0));
             let own = small.residuals[i];
             own.min(own / gap * own) + drift(i)

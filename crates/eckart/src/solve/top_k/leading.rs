@@ -4,7 +4,7 @@ use super::goal::Goal;
 use super::lanczos::{FLOOR_ROUNDINGS, Ritz};
 use crate::accuracy::{Accuracy, Method};
 use crate::error::Result;
-use crate::factor::{Vectors, WORKING_ROUNDINGS, jacobi_svd, sort_descending, svd,, svd_of};
+use crate::factor::{Vectors, WORKING_ROUNDINGS, jacobi_svd, sort_descending, svd, svd_of};
 use crate::kernel::{Standardized, multiply, vector};
 use crate::matrix::{Matrix, Operator, Precision};
 
@@ -72,10 +72,16 @@ impl Leading {
         let largest = vector::max_abs(&norms);
         let graded = a.cols() <= LARGEST_JACOBI
             && norms.iter().any(|&norm| norm > 0.0 && norm * GRADED < largest);
-        let mut svd = if graded { jacobi_svd(a.clone(), Vectors::Thin)? } else { svd(a.clone(), Vectors::Thin)? };
+        let mut svd = if graded {
+            jacobi_svd(a.clone(), Vectors::Thin)?
+        } else {
+            svd(a.clone(), Vectors::Thin)?
+        };
         // The decomposition's error in a value grows with the size; that of `‖A v‖ / ‖v‖` does not.
         let images = multiply(a.mat(), svd.v.mat())?;
-        svd.values = (0..a.cols()).map(|i| vector::norm(images.col(i)) / vector::norm(svd.v.col(i))).collect();
+        svd.values = (0..a.cols())
+            .map(|i| vector::norm(images.col(i)) / vector::norm(svd.v.col(i)))
+            .collect();
         sort_descending(&mut svd.values, [&mut svd.v]);
         let rounding = WORKING_ROUNDINGS / 2.0 * epsilon;
         let size =
@@ -134,7 +140,7 @@ impl Leading {
         let image = svd_of((&tall.apply(self.v.view())?).into(), Vectors::Thin)?;
         let short = multiply(self.v.mat(), image.v.mat())?;
         let roundings = WORKING_ROUNDINGS / 2.0 + (image.values.len() as f64).sqrt();
-let rounding = roundings * f64::EPSILON * image.values[0];
+        let rounding = roundings * f64::EPSILON * image.values[0];
         self.errors.iter_mut().for_each(|error| *error = error.max(rounding));
         let (u, v) = if wide { (short, image.u) } else { (image.u, short) };
         Ok(Self { values: image.values, v, u: left.then_some(u), passes: self.passes + 1, ..self })
