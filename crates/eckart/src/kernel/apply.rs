@@ -1,21 +1,17 @@
 //! Passes that multiply standardized rows by a small matrix.
 
-use faer::Par;
 use faer::prelude::{Reborrow, ReborrowMut};
 
-use super::lane::Lane;
 use super::memory::Ahead;
-use super::product::{add_matrix, faer_product, product, product_fetching};
-use super::{
-    Block, Columns, SparseOperator, Split, Standardized, Update, allocate, eliminate, vector,
-};
+use super::product::{add_matrix, product, product_fetching};
+use super::{Block, Split, Standardized, Update, allocate, eliminate, multiply, vector};
 use crate::error::{Result, expect_size};
-use crate::matrix::{Data, Matrix, Mut, Operator, Order, Owned, Precision, Real, Ref, View};
+use crate::matrix::{Data, Matrix, Mut, Operator, Order, Ref, View, column};
 
 /// Rows of a block in a product that is wide enough to be bound by arithmetic.
 const WIDE_ROWS: usize = 192;
 /// A product with up to this many vectors waits for memory, so its blocks must stay in cache.
-const FEW_VECTORS: usize = 16;
+pub(super) const FEW_VECTORS: usize = 16;
 /// Rows of fewer entries are too short for the tiles, so such blocks are stored by columns.
 const LONG_ROW: usize = 64;
 
@@ -107,7 +103,7 @@ impl Standardized<'_> {
     /// `aᵀ x` for a dense matrix as it is.
     pub(crate) fn transposed_product(a: Data, x: Ref) -> Result<Matrix> {
         match a {
-            Data::F64(a) => super::multiply(a.0.transpose(), x),
+            Data::F64(a) => multiply(a.0.transpose(), x),
             _ => Standardized::plain(a).apply_transpose(View(x)),
         }
     }
@@ -130,75 +126,13 @@ impl Standardized<'_> {
                 let (mut rest, scores) = (rows.transpose_mut(), scores.rb().transpose());
                 product(rest.rb_mut(), Update::Subtract, basis.mat(), scores);
                 for i in 0..rest.ncols() {
-                    out[(i, 0)] = vector::norm(crate::matrix::column(rest.rb(), i));
+                    out[(i, 0)] = vector::norm(column(rest.rb(), i));
                 }
                 Ok(())
             },
         )?;
         Ok(distances.into_vec())
     }
-
-    /// `A map + offset` by rows, with the product in `f64`, or in `T` if it is wide.
-    fn map_rows<T: Lane>(&self, map: Ref, offset: &[f64]) -> Result<Matrix<T>> {
-        let (width, outputs) = map.shape();
-        let (split, order) = self.product_blocks(outputs, 1);
-        let mut result = allocate::<T>(self.length(), outputs, Order::RowMajor)?;
-        let finish = |mut out: Mut<T>, products: Option<Ref>| {
-            let finite = add_offset(out.rb_mut(), products, offset);
-            if finite { Ok(()) } else { Err(self.rows.explain_non_finite("the result")) }
-        };
-        if outputs <= FEW_VECTORS {
-            let map = Matrix::copy_of(map)?;
-            let blocks = || {
-                let products = Block::new(split.block(), outputs, Order::ColumnMajor)?;
-                Ok((Block::new(split.block(), width, order)?, products))
-            };
-            split.write(result.mat_mut(), blocks, |(block, products), range, out| {
-                let (mut block, mut products) =
-                    (block.rows(range.len()), products.rows(range.len()));
-                let ahead = self.load(range, block.rb_mut(), 2 * outputs);
-                product_fetching(products.rb_mut(), Update::Set, block.rb(), map.mat(), ahead);
-                finish(out, Some(products.rb()))
-            })?;
-        } else {
-            let map = Matrix::from_fn(outputs, width, |j, i| T::from_f64(map[(i, j)])).transposed();
-            let block = || Block::<T>::new(split.block(), width, self.order());
-            split.write(result.mat_mut(), block, |block, range, mut out| {
-                let mut block = block.rows(range.len());
-                self.fill(range, block.rb_mut());
-                let (columns, block) = (out.rb_mut().transpose_mut(), block.rb().transpose());
-                faer_product(columns, Update::Set, map.mat().transpose(), block, Par::Seq);
-                finish(out, None)
-            })?;
-        }
-        Ok(result)
-    }
-}
-
-/// Sets row-major `out` to `products`, or itself, plus `offset`, and says whether all is finite.
-fn add_offset<T: Real>(out: Mut<T>, products: Option<Ref>, offset: &[f64]) -> bool {
-    let mut by_columns = out.transpose_mut();
-    super::vectorized(
-        #[inline(always)]
-        || {
-            let mut finite = true;
-            for i in 0..by_columns.ncols() {
-                let row = crate::matrix::column_mut(by_columns.rb_mut(), i);
-                let mut set = |entry: &mut T, value: f64| {
-                    *entry = T::from_f64(value);
-                    finite &= entry.to_f64().is_finite();
-                };
-                match products {
-                    None => row.iter_mut().zip(offset).for_each(|(x, c)| set(x, x.to_f64() + c)),
-                    Some(products) => {
-                        let terms = products.row(i).iter().zip(offset);
-                        row.iter_mut().zip(terms).for_each(|(x, (y, c))| set(x, y + c));
-                    }
-                }
-            }
-            finite
-        },
-    )
 }
 
 impl Operator for Standardized<'_> {
@@ -225,53 +159,5 @@ impl Operator for Standardized<'_> {
         self.transpose_times(x.cols(), |_, block, y, ahead| {
             product_fetching(y, Update::Set, block, x.mat(), ahead);
         })
-    }
-}
-
-/// `(data − origin) · map + offset`, row-major. The origin is subtracted before the product, so a
-/// large one costs no digits, and sparse data stays sparse.
-///
-/// ```
-/// use eckart::{Matrix, affine_map};
-///
-/// let data = Matrix::from_rows(&[[11.0, 22.0]]);
-/// let map = Matrix::from_rows(&[[1.0], [10.0]]);
-/// let image = affine_map::<f64>(&data, Some(&[10.0, 20.0]), map.view(), Some(&[0.5]))?;
-/// assert_eq!(image.as_slice(), [21.5]);
-/// # Ok::<(), eckart::Error>(())
-/// ```
-pub fn affine_map<'a, T: Real>(
-    data: impl Into<Data<'a>>,
-    origin: Option<&[f64]>,
-    map: View,
-    offset: Option<&[f64]>,
-) -> Result<Matrix<T>> {
-    map_data(data.into(), origin, map, offset, T::PRECISION).map(T::from_owned)
-}
-
-fn map_data(
-    data: Data,
-    origin: Option<&[f64]>,
-    map: View,
-    offset: Option<&[f64]>,
-    precision: Precision,
-) -> Result<Owned> {
-    expect_size("the number of columns", data.cols(), map.rows())?;
-    let mut columns = Columns::scaled(vec![1.0; map.rows()]);
-    columns.origin = origin.map_or(columns.origin, <[f64]>::to_vec);
-    let offset = offset.map_or_else(|| vec![0.0; map.cols()], <[f64]>::to_vec);
-    expect_size("the length of the origin", columns.origin.len(), map.rows())?;
-    expect_size("the length of the offset", offset.len(), map.cols())?;
-    let rows = Standardized::new(data.into(), columns);
-    if let Some(sparse) = data.sparse() {
-        let mut result = SparseOperator::new(sparse, &rows)?.apply(map)?.to_order(Order::RowMajor);
-        if !add_offset(result.mat_mut(), None, &offset) {
-            return Err(rows.rows.explain_non_finite("the result"));
-        }
-        return Ok(Owned::F64(result));
-    }
-    match precision {
-        Precision::Single => rows.map_rows(map.0, &offset).map(Owned::F32),
-        Precision::Double => rows.map_rows(map.0, &offset).map(Owned::F64),
     }
 }

@@ -6,7 +6,7 @@ use super::dots::{Dots, RUN_BYTES};
 use super::lane::Lane;
 use super::memory::Ahead;
 use super::product::{add_matrix, add_squares, faer_product, upper_product};
-use super::standardized::READ_FLOPS;
+use super::standardized::{NARROW_ROWS, NARROW_WIDTH, READ_FLOPS};
 use super::{Block, Split, Standardized, Update, multiply_into, solve_right, vector, with_threads};
 use crate::error::Result;
 use crate::matrix::{Matrix, Mut, Order, Precision, Ref, column, column_mut};
@@ -146,7 +146,8 @@ impl Standardized<'_> {
         scratch: impl Fn() -> Result<W> + Sync,
         add_block: impl Fn(&mut W, &mut Gram, Mut<T>, Ahead) -> Result<()> + Sync,
     ) -> Result<Gram> {
-        let (width, rows) = (self.width(), RUN_BYTES / size_of::<T>());
+        let width = self.width();
+        let rows = if width <= NARROW_WIDTH { NARROW_ROWS } else { RUN_BYTES / size_of::<T>() };
         let bytes = lead.saturating_mul(width).saturating_mul(8);
         let flops_each = ((lead + READ_FLOPS) * width) as f64;
         let mut split = Split::new(self.length(), rows, flops_each, bytes + width * RUN_BYTES / 8);

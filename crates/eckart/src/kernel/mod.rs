@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 #![allow(clippy::needless_range_loop, reason = "tiles index several arrays by one counter")]
 
+mod affine;
 mod apply;
 mod block;
 mod combine;
@@ -23,7 +24,7 @@ mod symmetric_product;
 mod threads;
 pub(crate) mod vector;
 
-pub use apply::affine_map;
+pub use affine::affine_map;
 pub(crate) use block::Block;
 pub(crate) use extended::Extended;
 pub(crate) use gram::{Gram, eliminate};

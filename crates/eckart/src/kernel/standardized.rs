@@ -319,6 +319,7 @@ impl<'a> Standardized<'a> {
         let rows = match order {
             Order::RowMajor => (CACHED_ENTRIES / width / 12 * 12).clamp(12, 384),
             // Columns are read in runs, which must be long for memory to deliver them quickly.
+            Order::ColumnMajor if width <= NARROW_WIDTH => NARROW_ROWS,
             Order::ColumnMajor => (8 * CACHED_ENTRIES / width / 24 * 24).clamp(24, 384),
         };
         let flops_each = (flops_each + READ_FLOPS as f64) * width as f64;
@@ -330,6 +331,9 @@ impl<'a> Standardized<'a> {
 pub(super) const READ_FLOPS: usize = 24;
 /// Entries of a block that fit in half of a second-level cache.
 const CACHED_ENTRIES: usize = 1 << 15;
+/// Blocks of so few columns get more rows, or starting one would take as long as its work.
+pub(super) const NARROW_WIDTH: usize = 8;
+pub(super) const NARROW_ROWS: usize = 1536;
 const COPY_ROWS: usize = 256;
 /// A sample this large puts the origin within a sixteenth of the spread from the mean.
 const SAMPLE_ROWS: usize = 256;

@@ -1,6 +1,7 @@
 //! Operations on single vectors.
 
 use super::vectorized;
+use crate::matrix::Real;
 
 /// Independent partial sums, enough to fill the widest registers.
 const LANES: usize = 8;
@@ -104,8 +105,9 @@ pub(crate) fn max_abs(x: &[f64]) -> f64 {
     if x.len() < SHORT { work() } else { vectorized(work) }
 }
 
-pub(crate) fn all_finite(x: &[f64]) -> bool {
-    max_abs(x).is_finite()
+pub(crate) fn all_finite<T: Real>(x: &[T]) -> bool {
+    let work = || x.iter().fold(true, |finite, x| finite & x.to_f64().is_finite());
+    if x.len() < SHORT { work() } else { vectorized(work) }
 }
 
 /// The Euclidean norm, also where the squares would overflow or underflow.

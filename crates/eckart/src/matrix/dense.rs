@@ -103,8 +103,10 @@ impl<T: Copy> Matrix<T> {
             return Self { order, ..self };
         }
         match order {
-            Order::ColumnMajor => self.view().to_matrix(),
-            Order::RowMajor => self.view().transposed().to_matrix().transposed(),
+            Order::ColumnMajor => {
+                Self { order, values: transpose(&self.values, self.cols), ..self }
+            }
+            Order::RowMajor => Self { order, values: transpose(&self.values, self.rows), ..self },
         }
     }
 
@@ -239,6 +241,19 @@ impl Matrix {
             }
         }
     }
+}
+
+/// Lines of `length` values turned across, a strip at a time so that both sides stay in cache.
+fn transpose<T: Copy>(values: &[T], length: usize) -> Vec<T> {
+    const STRIP: usize = 16;
+    let (lines, mut turned) = (values.len() / length, values.to_vec());
+    for (strip, source) in values.chunks(STRIP * length).enumerate() {
+        for place in 0..length {
+            let run = turned[place * lines + strip * STRIP..].iter_mut();
+            run.zip(source[place..].iter().step_by(length)).for_each(|(to, from)| *to = *from);
+        }
+    }
+    turned
 }
 
 /// Smaller allocations fail only when nothing else works either.

@@ -1,5 +1,7 @@
 //! A fitted principal component analysis.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::accuracy::Accuracy;
@@ -145,13 +147,15 @@ impl Pca {
         &self,
         whitening: impl Fn(usize) -> f64,
         scaling: fn(f64) -> f64,
-    ) -> Result<Matrix> {
+    ) -> Result<Cow<'_, Matrix>> {
         self.check()?;
-        let mut components = self.components.clone();
+        let mut components = Cow::Borrowed(&self.components);
         if self.whiten {
-            components.scale_rows(whitening);
+            components.to_mut().scale_rows(whitening);
         }
-        self.scale.iter().for_each(|scale| components.scale_columns(|j| scaling(scale[j])));
+        self.scale
+            .iter()
+            .for_each(|scale| components.to_mut().scale_columns(|j| scaling(scale[j])));
         Ok(components)
     }
 

@@ -6,7 +6,7 @@ use crate::accuracy::Accuracy;
 use crate::error::Result;
 use crate::factor::Quality;
 use crate::matrix::{Matrix, Rounding, Rows};
-use crate::solve::Reduced;
+use crate::solve::{Reduced, is_small_decomposition};
 
 /// Problems of up to this many entries are refined to the exact solution of the stored numbers.
 pub(crate) const SMALL_ENTRIES: usize = 1 << 20;
@@ -61,14 +61,17 @@ impl Problem {
         if too_wide && let Some(solution) = wide::solve(self, rows, rounding)? {
             return Ok((solution, None));
         }
-        let keep = keep && small;
-        let reduced = match keep || small && self.singular_values {
+        let cheap = is_small_decomposition(count, rows.width());
+        let keep = keep && cheap;
+        let reduced = match keep || cheap && self.singular_values {
             true => Reduced::new(rows, rounding, keep || self.intercept, 0.0, Quality::Final)?,
             false => Reduced::new(rows, rounding, self.intercept, self.ridge, Quality::Refinable)?,
         };
         let system = System::new(&reduced, self)?;
         let mut estimate = system.estimate()?;
-        if small && (count * features) as f64 * rows.target_count() as f64 <= EXACT_PRODUCTS {
+        let affordable =
+            small && (count * features) as f64 * rows.target_count() as f64 <= EXACT_PRODUCTS;
+        if affordable && !system.is_exact_in_single() {
             system.refine(rows, &mut estimate, Residuals::Extended)?;
         } else if !system.suffices(&estimate) {
             system.refine(rows, &mut estimate, Residuals::Working)?;

@@ -6,7 +6,7 @@ use super::sensitivity::Sensitivity;
 use crate::error::Result;
 use crate::factor::{Vectors, svd, triangular};
 use crate::kernel::{Extended, vector};
-use crate::matrix::Matrix;
+use crate::matrix::{Matrix, Precision};
 use crate::solve::reduced::{Reduced, penalty_rows};
 
 /// Every feature and target is scaled by a power of two to an uncentred norm near 1, so that
@@ -121,6 +121,15 @@ impl<'a> System<'a> {
         let mut cancellations = self.totals.iter().zip(&estimate.residual_norms).map(cancellation);
         self.reduced.error <= allowed
             && cancellations.all(|factor| factor * f64::EPSILON <= RESIDUAL_SLACK * allowed)
+    }
+
+    /// Whether the result will be rounded to `f32`, and `f64` arithmetic is exact to far below that.
+    pub(super) fn is_exact_in_single(&self) -> bool {
+        /// Leaves room for coefficients that are small beside the others.
+        const MARGIN: f64 = 1e-4;
+        let error = self.reduced.error + f64::EPSILON * self.dependence().2.powi(2);
+        self.reduced.rounding.features == Precision::Single
+            && error <= MARGIN * Precision::Single.epsilon()
     }
 
     /// The rank, the columns that take part in a dependency, and the scaled condition number.
