@@ -12,11 +12,8 @@ const SPARSE_ENTRY: f64 = 60.0;
 const EIGEN: f64 = 5.0;
 /// Problems cheaper than this are solved to rounding error, whatever would be quicker.
 const SMALL: f64 = 7e6;
-/// Vectors in a pass over dense data; with fewer, it only waits for memory.
-pub(super) const DENSE_BLOCK: usize = 8;
-
-/// Vectors in a pass over sparse data: what is read and written for one entry fills a cache line.
-const SPARSE_BLOCK: usize = 4;
+/// A dense matrix of up to this many entries stays in cache between passes.
+const CACHED_ENTRIES: f64 = 2e6;
 
 /// Whether a decomposition of this shape is so cheap that it is simply done in full.
 pub(crate) fn is_small_decomposition(rows: usize, cols: usize) -> bool {
@@ -46,13 +43,9 @@ pub(super) fn lanczos(size: usize, count: usize, block: usize, pass: f64) -> f64
         + 3.0 * full_eigen(vectors as usize)
 }
 
-/// One product of a dense symmetric matrix with a block.
-pub(super) fn symmetric_pass(size: usize) -> f64 {
-    (size as f64).powi(2) * (2.0 * DENSE_BLOCK as f64 + READ / 2.0)
-}
-
 fn top_eigen(size: usize, count: usize) -> f64 {
-    lanczos(size, count, DENSE_BLOCK, symmetric_pass(size)).min(full_eigen(size))
+    let shape = Shape::square(size);
+    lanczos(size, count, shape.block(), shape.symmetric_pass()).min(full_eigen(size))
 }
 
 /// A matrix that is not wide, and how it is stored.
@@ -64,19 +57,30 @@ pub(super) struct Shape<'a> {
 }
 
 impl Shape<'_> {
+    pub(super) fn square(size: usize) -> Self {
+        Self { long: size, short: size, sparse: None }
+    }
+
     fn entries(self) -> f64 {
         self.long as f64 * self.short as f64
     }
 
+    /// The vectors in a pass. A smaller block needs fewer of them in all, but a pass over dense data
+    /// in memory takes as long with four as with eight.
     pub(super) fn block(self) -> usize {
-        if self.sparse.is_some() { SPARSE_BLOCK } else { DENSE_BLOCK }
+        if self.sparse.is_some() || self.entries() <= CACHED_ENTRIES { 4 } else { 8 }
+    }
+
+    /// One product of a dense working matrix with a block.
+    pub(super) fn symmetric_pass(self) -> f64 {
+        self.entries() * (2.0 * self.block() as f64 + READ / 4.0)
     }
 
     /// `Aᵀ(A V)` for one block.
     pub(super) fn pass(self) -> f64 {
         match self.sparse {
             Some(sparse) => SPARSE_ENTRY * (sparse.stored() + self.long + self.short) as f64,
-            None => self.entries() * (4.0 * DENSE_BLOCK as f64 + READ / 2.0),
+            None => self.entries() * (4.0 * self.block() as f64 + READ / 2.0),
         }
     }
 

@@ -134,15 +134,11 @@ pub(super) fn largest_pairs(matrix: &Matrix, count: usize, tolerance: f64) -> Re
     let size = matrix.rows();
     // The transpose has contiguous rows, which is the quicker way to multiply.
     let operator = FnOperator::symmetric(size, |x| multiply(matrix.mat().transpose(), x.0));
+    let (shape, process) = (Shape::square(size), Process::Symmetric(&operator, Which::Largest));
+    let goal = Goal { tolerance, ..Goal::of(Precision::Double) };
     let lanczos = Lanczos {
-        block: cost::DENSE_BLOCK,
-        pass_cost: cost::symmetric_pass(size),
-        ..Goal { tolerance, ..Goal::of(Precision::Double) }.lanczos(
-            Process::Symmetric(&operator, Which::Largest),
-            count,
-            None,
-            Precision::Double,
-        )
+        pass_cost: shape.symmetric_pass(),
+        ..goal.lanczos(process, count, Some(shape), Precision::Double)
     };
     match lanczos.run_within(cost::full_eigen(size))? {
         Some(ritz) => Ok(ritz),
