@@ -51,7 +51,9 @@ def measure(cases: list[Case], options: argparse.Namespace) -> None:
         due = not options.peers if name == race.OURS else options.fresh or name not in kept
         return due and not options.prepare and bool(re.search(options.only, name))
 
-    if is_due(race.OURS, {}):
+    if any(case.job.endswith("in Rust") for case in cases):
+        environments.build_rust_program()
+    elif is_due(race.OURS, {}):
         environments.install_eckart()
     for case in cases:
         race.prepare(case)
@@ -62,7 +64,7 @@ def measure(cases: list[Case], options: argparse.Namespace) -> None:
 
 def main() -> None:
     options = parse_arguments()
-    if Path(sys.prefix).resolve() != environments.OPENBLAS:
+    if Path(sys.prefix).resolve() != environments.OPENBLAS.resolve():
         environments.set_up()
         python = environments.python(environments.OPENBLAS)
         os.execv(python, [python, "-m", "bench", *sys.argv[1:]])

@@ -45,6 +45,11 @@ class Case:
         return self.kind in ("cells", "words")
 
     @property
+    def elsewhere(self) -> bool:
+        """The work happens in other long-lived processes, whose memory is not measured."""
+        return self.job == "dask" or self.job.endswith("in Rust") or self.setting == "joblib"
+
+    @property
     def tolerance(self) -> float:
         """The largest relative error of an answer that counts as right."""
         return 1e-3 if self.dtype == "f32" else 1e-6
@@ -152,8 +157,10 @@ def sweep(jobs: tuple[str, ...], count: int, seed: int) -> Iterator[Case]:
         columns = log_uniform(2, affordable)
         job = jobs[index % len(jobs)]
         k = log_uniform(1, min(rows, columns) - 1)
-        if "regression" in job or job == "predict":
+        if "regression" in job or "predict" in job:
             rows, columns, k = max(rows, columns) + 2, min(rows, columns), 0
+        if job == "inverse_transform in Rust":  # There the input is the scores themselves.
+            columns, k = k, columns
         yield Case(
             f"cell-{index}",
             job,
@@ -168,8 +175,9 @@ def sweep(jobs: tuple[str, ...], count: int, seed: int) -> Iterator[Case]:
 
 
 def suites(cells: int, seed: int) -> dict[str, list[Case]]:
-    """Every suite by name; the sweeps draw `cells` shapes for Python and fewer for the others."""
+    """Every suite by name; the sweeps draw `cells` shapes each, a quarter for the command line."""
     python = ("pca", "regression", "transform", "pca", "inverse_transform", "predict")
+    rust = tuple(f"{job} in Rust" for job in python)
     return {
         "headline": HEADLINE,
         "linalg": list(linalg_suite()),
@@ -179,6 +187,7 @@ def suites(cells: int, seed: int) -> dict[str, list[Case]]:
         "settings": list(settings_suite()),
         "sweep": list(sweep(python, cells, seed)),
         "sweep-command": list(sweep(("pca command", "regression command"), cells // 4, seed + 1)),
+        "sweep-rust": list(sweep(rust, cells, seed)),
         "nist": [
             Case(name, "nist", 0, 0, kind=name, centre="NoInt" not in name) for name in DEGREES
         ],

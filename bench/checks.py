@@ -89,6 +89,12 @@ def mapping_error(case: Case, data: Input, answer: Any, expected: None) -> float
     return distance(output, given @ model.components_ + model.mean_)
 
 
+def last_row_error(case: Case, data: Input, answer: Any, expected: None) -> float:
+    """For the fixed map of rust/src/contenders.rs, relative to the size of the terms."""
+    small = np.cos(np.outer(np.arange(case.columns) + 1, np.arange(max(case.k, 1)) + 1))
+    return float(np.abs(answer[0] - data.x[-1] @ small - 1).max() / (np.abs(data.x[-1]).sum() + 1))
+
+
 def skew(q: Array) -> float:
     """How far the columns are from orthonormal."""
     return float(np.abs(q.mT @ q - np.eye(q.shape[-1])).max())

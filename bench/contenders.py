@@ -20,6 +20,7 @@ import scipy.sparse.linalg as sla
 
 from . import checks
 from .cases import Case
+from .environments import RUST_PROGRAM
 from .inputs import Array, Input
 
 Call = Callable[[], Any]
@@ -35,6 +36,12 @@ class Contender(NamedTuple):
     applies: Callable[[Case], bool] = lambda case: True
     blas: bool = True  # It runs on NumPy's BLAS, so it also races on MKL.
     approximate: bool = False  # It counts as a peer whatever its error.
+
+
+class SelfTimed(list[Any]):
+    """An answer that comes with the time it took, free of the cost of fetching it."""
+
+    seconds: float
 
 
 class Job(NamedTuple):
@@ -189,11 +196,11 @@ def linalg(module: str, case: Case, data: Input) -> Call:
 
 
 def command(program: list[str], case: Case, data: Input) -> Call:
-    """A whole process that reads a file and prints JSON. A regression's target is its last column."""
+    """A whole process that reads a file and prints JSON."""
     file = data.folder / ("x.csv" if case.kind == "csv" else "x.npy")
     arguments = ["pca", str(file), "-k", str(case.k)]
     if not case.k:
-        arguments = ["fit", str(data.folder / "xy.npy"), "--target", str(case.columns + 1)]
+        arguments = ["fit", str(file), "--target-file", str(data.folder / "y.npy")]
 
     def call() -> Any:
         line = [*program, *arguments, "--json"]
@@ -202,6 +209,24 @@ def command(program: list[str], case: Case, data: Input) -> Call:
         return [report[key] for key in keys]
 
     return call
+
+
+def in_rust(library: str, case: Case, data: Input) -> Call:
+    line = [str(RUST_PROGRAM), str(data.folder), case.job.split()[0], str(max(case.k, 1)), library]
+    process: Any = subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def call() -> SelfTimed:
+        print(file=process.stdin, flush=True)
+        seconds, parts = json.loads(process.stdout.readline() or sys.exit(process.wait()))
+        answer = SelfTimed(parts)
+        answer.seconds = seconds
+        return answer
+
+    return call
+
+
+def rust_job(libraries: tuple[str, ...], *check: Any) -> Job:
+    return Job([Contender(name, partial(in_rust, name), blas=False) for name in libraries], *check)
 
 
 def ours(setup: Setup) -> Contender:
@@ -295,6 +320,8 @@ COMMAND = [
         blas=False,
     ),
 ]
+RUST_MAPS = "eckart", "faer", "nalgebra"
+RUST_FITS = "eckart", "faer Gram", "faer", "nalgebra", "linfa"
 JOBS = {
     "pca": Job(PCA, *COMPONENTS),
     "svds": Job(SVDS, *COMPONENTS),
@@ -308,4 +335,9 @@ JOBS = {
     "inverse_transform": mapping_job("PCA", "decomposition"),
     "predict": mapping_job("LinearRegression", "linear_model"),
     "linalg": Job(LINALG, checks.linalg_error),
+    "pca in Rust": rust_job(RUST_FITS, *COMPONENTS),
+    "regression in Rust": rust_job(RUST_FITS, *COEFFICIENTS),
+    "transform in Rust": rust_job(RUST_MAPS, checks.last_row_error),
+    "inverse_transform in Rust": rust_job(RUST_MAPS, checks.last_row_error),
+    "predict in Rust": rust_job(RUST_MAPS, checks.last_row_error),
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("ECKART_BENCH_CACHE", ROOT / "target" / "bench")).resolve()
 OPENBLAS, MKL = CACHE / "openblas", CACHE / "mkl"
+RUST_PROGRAM = CACHE / "rust" / "release" / "eckart-bench"
 SHARED_PACKAGES = ["numpy", "scipy", "scikit-learn"]
 PIP_PACKAGES = ["dask-ml", "dask[distributed]", "polars", "matplotlib"]
 PIP_PACKAGES += ["scikit-learn-intelex; platform_machine == 'x86_64' and sys_platform == 'linux'"]
@@ -32,7 +33,7 @@ def pip_install(*arguments: str | Path) -> None:
 
 
 def set_up() -> None:
-    """Makes what is missing: pip's wheels on OpenBLAS and, given micromamba, conda-forge's on MKL."""
+    """Makes what is missing: wheels on OpenBLAS and, given micromamba, conda-forge on MKL."""
     if not is_ready(OPENBLAS):
         run(sys.executable, "-m", "venv", OPENBLAS)
         pip_install(*SHARED_PACKAGES, *PIP_PACKAGES)
@@ -43,6 +44,11 @@ def set_up() -> None:
         (MKL / "ready").touch()
     if not is_ready(MKL):
         print("micromamba is not on PATH, so the peers run without MKL.", file=sys.stderr)
+
+
+def build_rust_program() -> None:
+    manifest = ROOT / "bench" / "rust" / "Cargo.toml"
+    run("cargo", "build", "--release", "--manifest-path", manifest, "--target-dir", CACHE / "rust")
 
 
 def install_eckart() -> None:

@@ -19,11 +19,13 @@ else:
 if job == "pca":
     from sklearn.decomposition import PCA
 
-    model = PCA(int(value), random_state=0).fit(table)
+    # The default would often be the randomized solver, whose answer is too rough to count.
+    solver = "covariance_eigh" if len(table) >= table.shape[1] else "full"
+    model = PCA(int(value), svd_solver=solver).fit(table)
     report = {"singular_values": model.singular_values_, "components": model.components_}
 else:
     from sklearn.linear_model import LinearRegression
 
-    model = LinearRegression().fit(table[:, :-1], table[:, -1])
+    model = LinearRegression().fit(table, np.load(value))
     report = {"coefficients": model.coef_, "intercept": model.intercept_}
 print(json.dumps({key: entry.tolist() for key, entry in report.items()}))

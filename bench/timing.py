@@ -14,7 +14,7 @@ import numpy as np
 
 from . import inputs
 from .cases import Case
-from .contenders import JOBS, Call
+from .contenders import JOBS, Call, SelfTimed
 from .environments import CACHE
 
 SETTLING_SECONDS = 0.25  # Longer than BLAS threads spin after the set-up's last product.
@@ -27,11 +27,9 @@ def reference_file(case: Case) -> Path:
 def prepare(case: Case) -> None:
     """Writes the case's input and its reference answer."""
     inputs.generate(case)
-    reference, data = JOBS[case.job].reference, inputs.load(case)
-    if case.job == "regression command":
-        np.save(data.folder / "xy.npy", np.asarray(np.c_[data.x, data.y], order=case.order))  # type: ignore[call-overload]
+    reference = JOBS[case.job].reference
     reference_file(case).parent.mkdir(parents=True, exist_ok=True)
-    np.save(reference_file(case), reference(case, data) if reference else [])
+    np.save(reference_file(case), reference(case, inputs.load(case)) if reference else [])
 
 
 def peak_bytes(case: Case) -> int:
@@ -65,8 +63,8 @@ def seconds_of(call: Call, case: Case) -> float:
         square = np.ones((500, 500))
         square @ square
     start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
+    answer = call()
+    return answer.seconds if isinstance(answer, SelfTimed) else time.perf_counter() - start
 
 
 def measure(case: Case, name: str, patience: float, repeats: int, budget: float) -> dict[str, Any]:
@@ -80,8 +78,7 @@ def measure(case: Case, name: str, patience: float, repeats: int, budget: float)
     signal.setitimer(signal.ITIMER_REAL, patience)
     answer = call()
     signal.setitimer(signal.ITIMER_REAL, 0)
-    in_other_processes = case.job == "dask" or case.setting == "joblib"
-    memory = None if in_other_processes else peak_bytes(case) - before
+    memory = None if case.elsewhere else peak_bytes(case) - before
 
     times: list[float] = []
     deadline = time.perf_counter() + budget
