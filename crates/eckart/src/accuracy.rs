@@ -24,7 +24,7 @@ impl Accuracy {
     /// The result is rounded to the input's type, so its error is never below that rounding.
     pub(crate) fn new(error: f64, precision: Precision, condition: f64, method: Method) -> Self {
         let digits = -(error + precision.epsilon() / 2.0).log10();
-        Self { digits: digits.max(0.0), condition, method }
+        Self { digits: digits.max(0.0), condition: condition.max(1.0), method }
     }
 }
 

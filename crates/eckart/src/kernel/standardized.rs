@@ -44,7 +44,10 @@ impl Columns {
             let (mean, size) = values.fold((0.0, 0.0_f64), |(mean, size), value| {
                 (mean + (value - first) * share, size.max((value - first).abs()))
             });
-            self.push(if centre { first + mean } else { 0.0 }, size);
+            // With a short shift, the differences of short numbers are exact, and so is their sum.
+            let unit = vector::normalizer(size);
+            let shift = (mean * unit * SHIFT_STEPS).round() / SHIFT_STEPS / unit;
+            self.push(if centre { first + shift } else { 0.0 }, size);
         }
     }
 }
@@ -334,6 +337,8 @@ const CACHED_ENTRIES: usize = 1 << 15;
 /// Blocks of so few columns get more rows, or starting one would take as long as its work.
 pub(super) const NARROW_WIDTH: usize = 8;
 pub(super) const NARROW_ROWS: usize = 1536;
+/// The shift is a whole number of this many steps to a column's size.
+const SHIFT_STEPS: f64 = 65536.0;
 const COPY_ROWS: usize = 256;
 /// A sample this large puts the origin within a sixteenth of the spread from the mean.
 const SAMPLE_ROWS: usize = 256;

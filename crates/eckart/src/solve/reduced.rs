@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::SMALL_ENTRIES;
 use crate::accuracy::Method;
 use crate::error::Result;
 use crate::factor::{Quality, TallFactor, Trapezoid};
@@ -55,6 +56,9 @@ impl Reduced {
         };
         let TallFactor { mut trapezoid, method, error, .. } =
             TallFactor::of_input(&mut a, first + features, penalty, quality)?;
+        if centre && method == Method::Householder && a.length() * a.width() <= SMALL_ENTRIES {
+            sum_first_row(&a, &mut trapezoid.factor)?;
+        }
         trapezoid.scale_columns(|j| a.columns.scale[j].recip());
         let norms: Vec<f64> = (0..a.width()).map(|j| trapezoid.column_norm(j)).collect();
         if !vector::all_finite(&norms) {
@@ -141,6 +145,17 @@ impl Reduced {
             error: self.error.max(other.error),
         })
     }
+}
+
+/// Replaces the row of means by plain sums. A reflection leaves a rounding in each, which shows in
+/// a mean that should be a round number.
+fn sum_first_row(a: &Standardized, factor: &mut Matrix) -> Result<()> {
+    let (rows, root) = (a.to_matrix()?, factor[(0, 0)]);
+    if root != 0.0 {
+        (1..rows.cols())
+            .for_each(|j| factor[(0, j)] = vector::dot(rows.col(0), rows.col(j)) / root);
+    }
+    Ok(())
 }
 
 /// The rows `√ridge · diag(scale)`, starting at column `first` of `width`.

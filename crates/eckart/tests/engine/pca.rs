@@ -87,6 +87,15 @@ fn offsets_and_extreme_scales_change_nothing() {
 }
 
 #[test]
+fn the_mean_of_short_numbers_is_exact() {
+    for rows in [2, 3, 9, 101, 5001] {
+        let pca =
+            keeping(1).fit(&Matrix::from_fn(rows, 2, |i, j| (i * (j + 1) + 1) as f64)).unwrap();
+        assert_eq!(pca.mean, [(rows + 1) as f64 / 2.0, rows as f64]);
+    }
+}
+
+#[test]
 fn a_column_that_the_sample_misjudges_is_rescaled() {
     for size in [1e-200, 1e200] {
         let mut data = random(50_000, 20, 1);

@@ -78,7 +78,7 @@ fn accuracy(ritz: &Ritz, precision: Precision, method: Method) -> Accuracy {
     let (smallest, error) = kept.fold((ritz.norm, 0.0_f64), |(smallest, worst), (value, error)| {
         (smallest.min(value), worst.max(error / value))
     });
-    Accuracy::new(error, precision, (ritz.norm / smallest).max(1.0), method)
+    Accuracy::new(error, precision, ritz.norm / smallest, method)
 }
 
 fn materialize(source: Source, operator: &dyn Operator) -> Result<Matrix> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::cost;
 use super::krylov::{Basis, Small};
 use crate::error::{Error, Result};
+use crate::factor::WORKING_ROUNDINGS;
 use crate::kernel::{Update, checkpoint, multiply, multiply_into, vector};
 use crate::matrix::{Matrix, Operator, Precision, View};
 
@@ -288,7 +289,9 @@ impl Lanczos<'_> {
                 (self.count..basis.size).min_by(|a, b| distance(a).total_cmp(&distance(b)));
             let gap = nearest.map_or(0.0, |j| (distance(&j) - small.residuals[j]).max(0.0));
             let own = small.residuals[i];
-            own.min(own / gap * own) + drift(i)
+            own.min(own / gap * own)
+                + drift(i)
+                + WORKING_ROUNDINGS * f64::EPSILON * small.values[i].abs()
         });
         Ok(Ritz {
             values: small.values[..self.count].to_vec(),
