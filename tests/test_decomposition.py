@@ -23,7 +23,7 @@ def assert_same(ours, theirs, names, tolerance=1e-9):
 
 
 @pytest.mark.parametrize("shape", [(200, 8), (12, 12), (9, 30)])
-@pytest.mark.parametrize("keep", [1, 3, 0.9])
+@pytest.mark.parametrize("keep", [0, 3, 0.9])
 @pytest.mark.parametrize("whiten", [False, True])
 def test_pca_agrees(shape, keep, whiten, rng):
     X, new = data(rng, *shape), data(rng, 5, shape[1])
@@ -40,7 +40,7 @@ def test_pca_agrees(shape, keep, whiten, rng):
         )
 
 
-@pytest.mark.parametrize("keep", [None, 3, "mle"])
+@pytest.mark.parametrize("keep", [None, 0, 3, "mle"])
 def test_the_probabilistic_model_agrees(keep, rng):
     X = rng.normal(size=(300, 8)) * [9, 5, 3, 1, 1, 1, 1, 1]
     ours, theirs = eckart.PCA(keep).fit(X), decomposition.PCA(keep, svd_solver="full").fit(X)

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod array;
+mod command;
 mod error;
 mod linalg;
 mod operator;
@@ -9,6 +10,7 @@ mod pca;
 mod regression;
 mod rows;
 mod run;
+mod saved;
 mod stack;
 mod summary;
 mod top_k;
@@ -18,11 +20,13 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    command::register(module)?;
     linalg::register(module)?;
     operator::register(module)?;
     pca::register(module)?;
     regression::register(module)?;
     run::register(module)?;
+    saved::register(module)?;
     summary::register(module)?;
     top_k::register(module)?;
     Ok(())

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::accuracy::Accuracy;
-use crate::array::to_numpy;
+use crate::array::{Array, to_numpy};
 use crate::operator::Products;
 use crate::rows::Table;
 use crate::run::run;
@@ -46,6 +46,22 @@ impl Leading {
         let checks = (found.residuals, found.passes, found.accuracy);
         Self::new(py, found.singular_values, (found.u, found.v), checks)
     }
+}
+
+/// The decomposition that the attributes of a `TruncatedSVD` describe.
+pub fn model(estimator: &Bound<'_, PyAny>) -> PyResult<LowRank> {
+    let values: Array<f64> = estimator.getattr("singular_values_")?.extract()?;
+    let components: Array<f64> = estimator.getattr("components_")?.extract()?;
+    Ok(LowRank {
+        u: None,
+        singular_values: values.vector()?.into_owned(),
+        v: components.matrix()?.transposed().to_matrix(),
+        norm: None,
+        error: None,
+        residuals: Vec::new(),
+        passes: 0,
+        accuracy: estimator.getattr("accuracy_")?.extract::<Accuracy>()?.0,
+    })
 }
 
 /// Runs `work` on a matrix, or on the named tuple of functions that stands for one.
