@@ -24,6 +24,17 @@ pub enum Error {
     /// The drawing could not be turned into pixels.
     #[error("cannot render the figure: {0}")]
     Rendering(String),
+    /// No figure has this name.
+    #[error("there is no figure {0:?}; the figures are {known}", known = crate::figures::names().join(", "))]
+    UnknownFigure(String),
+    /// A figure's file could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Saving {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
     /// The numbers to be shown could not be computed.
     #[error(transparent)]
     Textbook(#[from] eckart_textbook::Error),
@@ -61,10 +72,7 @@ impl Figure {
 
     /// The figure as pixels, at the coordinates it was drawn in.
     pub(crate) fn pixels(&self) -> Result<Pixmap> {
-        let resolvers = usvg::Resolvers {
-            font: &BuiltInFont,
-            ..Default::default()
-        };
+        let resolvers = usvg::Resolvers { font: &BuiltInFont, ..Default::default() };
         let tree = usvg::Tree::from_str(&self.svg, &usvg::Options::default(), &resolvers)
             .map_err(rendering)?;
         let size = tree.size().to_int_size();

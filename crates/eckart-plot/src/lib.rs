@@ -5,6 +5,7 @@
 
 mod canvas;
 pub mod compression;
+pub mod figures;
 pub mod report;
 pub mod style;
 

@@ -68,15 +68,9 @@ where
     Y: Ranged + ValueFormatter<Y::ValueType>,
 {
     let mut mesh = chart.configure_mesh();
-    mesh.x_desc(x_name)
-        .y_desc(y_name)
-        .x_labels(8)
-        .y_labels(8)
-        .max_light_lines(0);
-    mesh.label_style(text(TEXT_SIZE))
-        .axis_desc_style(text(TEXT_SIZE));
-    mesh.axis_style(INK.stroke_width(2))
-        .bold_line_style(FAINT.stroke_width(2));
+    mesh.x_desc(x_name).y_desc(y_name).x_labels(8).y_labels(8).max_light_lines(0);
+    mesh.label_style(text(TEXT_SIZE)).axis_desc_style(text(TEXT_SIZE));
+    mesh.axis_style(INK.stroke_width(2)).bold_line_style(FAINT.stroke_width(2));
     mesh.light_line_style(TRANSPARENT).set_all_tick_mark_size(8);
     mesh
 }
@@ -92,23 +86,13 @@ pub fn legend<'a, 'b: 'a, X: Ranged, Y: Ranged>(
     position: SeriesLabelPosition,
 ) -> Result<()> {
     let mut legend = chart.configure_series_labels();
-    legend
-        .position(position)
-        .margin(16)
-        .legend_area_size(58)
-        .label_font(text(TEXT_SIZE));
-    Ok(legend
-        .background_style(WHITE.mix(0.92))
-        .border_style(FAINT)
-        .draw()?)
+    legend.position(position).margin(16).legend_area_size(58).label_font(text(TEXT_SIZE));
+    Ok(legend.background_style(WHITE.mix(0.92)).border_style(FAINT).draw()?)
 }
 
 /// 10 to the power `exponent`, written with a raised exponent, for the ticks of a log axis.
 pub fn power_of_ten(exponent: i32) -> String {
     const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
     let raise = |c: char| c.to_digit(10).map_or('⁻', |digit| RAISED[digit as usize]);
-    format!(
-        "10{}",
-        exponent.to_string().chars().map(raise).collect::<String>()
-    )
+    format!("10{}", exponent.to_string().chars().map(raise).collect::<String>())
 }

@@ -13,6 +13,7 @@ mod run;
 mod saved;
 mod stack;
 mod summary;
+mod textbook;
 mod top_k;
 
 use pyo3::prelude::*;
@@ -28,6 +29,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     run::register(module)?;
     saved::register(module)?;
     summary::register(module)?;
+    textbook::register(module)?;
     top_k::register(module)?;
     Ok(())
 }

@@ -16,19 +16,14 @@ pub fn vector(name: &'static str, x: &[f64]) -> Result<()> {
 
 /// Requires at least one entry, and no NaN or infinity.
 pub fn matrix(name: &'static str, a: &Matrix) -> Result<()> {
-    entries(name, a.as_slice(), |at| {
-        format!("row {}, column {}", at / a.cols(), at % a.cols())
-    })
+    entries(name, a.as_slice(), |at| format!("row {}, column {}", at / a.cols(), at % a.cols()))
 }
 
 /// Requires a [`matrix`] with as many rows as columns.
 pub fn square(a: &Matrix) -> Result<()> {
     matrix("the matrix", a)?;
     if a.rows() != a.cols() {
-        return Err(Error::NotSquare {
-            rows: a.rows(),
-            cols: a.cols(),
-        });
+        return Err(Error::NotSquare { rows: a.rows(), cols: a.cols() });
     }
     Ok(())
 }
@@ -47,13 +42,31 @@ pub fn symmetric(a: &Matrix) -> Result<()> {
     Ok(())
 }
 
+/// Requires a [`square`] matrix with only zeros below its diagonal.
+pub fn upper_triangular(a: &Matrix) -> Result<()> {
+    square(a)?;
+    for row in 0..a.rows() {
+        if let Some(column) = a.row(row)[..row].iter().position(|&entry| entry != 0.0) {
+            return Err(Error::InvalidArgument(format!(
+                "the matrix must be upper triangular, but entry ({row}, {column}) is not zero"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Requires a finite number that is zero or more.
+pub fn not_negative(name: &'static str, value: f64) -> Result<()> {
+    if value.is_finite() && value >= 0.0 {
+        return Ok(());
+    }
+    Err(Error::InvalidArgument(format!("{name} must be finite and not negative, but is {value}")))
+}
+
 /// Requires a [`vector`] of exactly `expected` entries.
 pub fn vector_of_length(name: &'static str, x: &[f64], expected: usize) -> Result<()> {
     if x.len() != expected {
-        return Err(Error::Shape(format!(
-            "{name} needs {expected} entries, but has {}",
-            x.len()
-        )));
+        return Err(Error::Shape(format!("{name} needs {expected} entries, but has {}", x.len())));
     }
     vector(name, x)
 }
@@ -73,13 +86,20 @@ pub fn fits(name: &'static str, rows: usize, cols: usize) -> Result<()> {
     Ok(())
 }
 
+/// Requires that a record of `steps` vectors of this length [`fits`].
+pub(crate) fn history_fits(steps: usize, length: usize) -> Result<()> {
+    // Each step takes about this many entries' worth of memory besides its vector.
+    const OVERHEAD: usize = 16;
+    if steps.saturating_mul(length + OVERHEAD) > MAX_ENTRIES {
+        let problem = format!("a history of {steps} vectors of {length} entries is too long");
+        return Err(Error::TooLarge(problem));
+    }
+    Ok(())
+}
+
 /// Requires that a result computed from finite input is still finite.
 pub fn in_range(name: &'static str, result: &[f64]) -> Result<()> {
-    if result.iter().all(|entry| entry.is_finite()) {
-        Ok(())
-    } else {
-        Err(Error::Overflow(name))
-    }
+    if result.iter().all(|entry| entry.is_finite()) { Ok(()) } else { Err(Error::Overflow(name)) }
 }
 
 fn entries(name: &'static str, values: &[f64], place: impl Fn(usize) -> String) -> Result<()> {
@@ -87,11 +107,7 @@ fn entries(name: &'static str, values: &[f64], place: impl Fn(usize) -> String) 
         return Err(Error::Shape(format!("{name} has no entries")));
     }
     match values.iter().position(|value| !value.is_finite()) {
-        Some(at) => Err(Error::NonFinite {
-            name,
-            value: values[at],
-            place: place(at),
-        }),
+        Some(at) => Err(Error::NonFinite { name, value: values[at], place: place(at) }),
         None => Ok(()),
     }
 }

@@ -2,7 +2,63 @@
 
 use std::f64::consts::TAU;
 
-use crate::Matrix;
+use crate::orthogonal::{Variant, gram_schmidt};
+use crate::{Error, Matrix, Result, checks};
+
+/// Independent standard normal entries.
+pub fn random_matrix(rows: usize, cols: usize, seed: u64) -> Result<Matrix> {
+    Normal::new(seed).matrix(rows, cols)
+}
+
+/// The columns 1, t, …, t^degree at evenly spaced points from 0 to 1.
+pub fn polynomial_design(points: usize, degree: usize) -> Result<Matrix> {
+    if points < 2 {
+        return Err(Error::Shape("a design from 0 to 1 needs at least two points".into()));
+    }
+    checks::fits("the design", points, degree.saturating_add(1))?;
+    let t = |i| i as f64 / (points - 1) as f64;
+    Ok(Matrix::from_fn(points, degree + 1, |i, power| t(i).powi(power as i32)))
+}
+
+/// U diag(`values`) Vᵀ with random orthonormal U and V. Any further singular values are zero.
+pub fn matrix_with_singular_values(
+    rows: usize,
+    cols: usize,
+    values: &[f64],
+    seed: u64,
+) -> Result<Matrix> {
+    checks::vector("the list of singular values", values)?;
+    values.iter().try_for_each(|&value| checks::not_negative("a singular value", value))?;
+    checks::fits("the matrix", rows, cols)?;
+    let count = values.len();
+    if count > rows.min(cols) {
+        return Err(Error::Shape(format!(
+            "a {rows}×{cols} matrix cannot have {count} singular values"
+        )));
+    }
+    let mut normal = Normal::new(seed);
+    let u = gram_schmidt(&normal.matrix(rows, count)?, Variant::Modified)?;
+    let v = gram_schmidt(&normal.matrix(cols, count)?, Variant::Modified)?;
+    Ok(&(&u * &Matrix::diagonal(values)) * &v.transposed())
+}
+
+/// Examples whose features are mixtures of a few hidden factors, plus a mean and normal noise of
+/// standard deviation `noise`. The factors have the strengths `factors`, …, 2, 1.
+pub fn latent_factor_data(
+    samples: usize,
+    features: usize,
+    factors: usize,
+    noise: f64,
+    seed: u64,
+) -> Result<Matrix> {
+    checks::not_negative("the noise", noise)?;
+    checks::fits("the data", samples, features)?;
+    let mut normal = Normal::new(seed);
+    let (hidden, loadings) = (normal.matrix(samples, factors)?, normal.matrix(factors, features)?);
+    let mixing = Matrix::from_fn(factors, features, |k, j| (factors - k) as f64 * loadings[(k, j)]);
+    let (signal, mean) = (&hidden * &mixing, normal.vector(features));
+    Ok(Matrix::from_fn(samples, features, |i, j| mean[j] + signal[(i, j)] + noise * normal.draw()))
+}
 
 /// A 192×256 grey test image with values from 0 (black) to 1 (white).
 ///
@@ -21,11 +77,7 @@ pub fn synthetic_image(seed: u64) -> Matrix {
         let waves = 0.05 * (TAU * y / 48.0).sin();
         let rectangle = if in_rectangle { -0.28 } else { 0.0 };
         let disc = if in_disc { 0.26 } else { 0.0 };
-        let stripes = if in_stripes {
-            0.16 * (TAU * (x + y) / 18.0).sin()
-        } else {
-            0.0
-        };
+        let stripes = if in_stripes { 0.16 * (TAU * (x + y) / 18.0).sin() } else { 0.0 };
         (gradient + waves + rectangle + disc + stripes + NOISE * normal.draw()).clamp(0.0, 1.0)
     })
 }
@@ -42,6 +94,11 @@ impl Normal {
     pub(crate) fn draw(&mut self) -> f64 {
         let radius = (-2.0 * (1.0 - self.0.f64()).ln()).sqrt();
         radius * (TAU * self.0.f64()).cos()
+    }
+
+    fn matrix(&mut self, rows: usize, cols: usize) -> Result<Matrix> {
+        checks::fits("a random matrix", rows, cols)?;
+        Ok(Matrix::from_fn(rows, cols, |_, _| self.draw()))
     }
 
     pub(crate) fn vector(&mut self, length: usize) -> Vec<f64> {

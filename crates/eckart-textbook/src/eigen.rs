@@ -16,7 +16,7 @@ use crate::{Error, Matrix, Result, checks};
 pub const MAX_DEFLATION_WORK: usize = 1 << 24;
 
 /// Eigenvalues and eigenvectors of a symmetric matrix.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Eigen {
     /// The eigenvalues, descending.
     pub values: Vec<f64>,
@@ -47,10 +47,7 @@ pub fn symmetric_eigen_2x2(a: &Matrix) -> Result<Eigen> {
     checks::symmetric(a)?;
     let angle = f64::atan2(a[(0, 1)], a[(0, 0)] / 2.0 - a[(1, 1)] / 2.0) / 2.0;
     let (sin, cos) = angle.sin_cos();
-    Ok(Eigen::sorted(
-        2,
-        vec![(larger, vec![cos, sin]), (smaller, vec![-sin, cos])],
-    ))
+    Ok(Eigen::sorted(2, vec![(larger, vec![cos, sin]), (smaller, vec![-sin, cos])]))
 }
 
 /// A − λ q qᵀ: the symmetric matrix A with the eigenvalue λ of its unit eigenvector q set to zero.
@@ -58,7 +55,9 @@ pub fn deflate(a: &Matrix, value: f64, vector: &[f64]) -> Result<Matrix> {
     checks::symmetric(a)?;
     checks::vector("the eigenvalue", &[value])?;
     checks::vector_of_length("the eigenvector", vector, a.rows())?;
-    Ok(without_pair(a, value, vector))
+    let rest = without_pair(a, value, vector);
+    checks::in_range("the deflated matrix", rest.as_slice())?;
+    Ok(rest)
 }
 
 /// Every eigenpair of a symmetric matrix. Eigenvalues below 1e-12 of its Frobenius norm come back
@@ -97,15 +96,9 @@ impl Eigen {
     /// Sorts whole pairs, so that a value cannot be parted from its vector.
     fn sorted(n: usize, mut pairs: Vec<(f64, Vec<f64>)>) -> Self {
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let vectors: Vec<_> = pairs
-            .iter()
-            .map(|(_, q)| with_largest_entry_positive(q))
-            .collect();
+        let vectors: Vec<_> = pairs.iter().map(|(_, q)| with_largest_entry_positive(q)).collect();
         let values = pairs.iter().map(|(value, _)| *value).collect();
-        Self {
-            values,
-            vectors: Matrix::from_columns(n, &vectors),
-        }
+        Self { values, vectors: Matrix::from_columns(n, &vectors) }
     }
 }
 
@@ -113,9 +106,7 @@ pub(crate) fn check_work(side: usize, count: usize) -> Result<()> {
     let count = count.min(side);
     if count.max(1).saturating_mul(side).saturating_mul(side) > MAX_DEFLATION_WORK {
         let problem = format!("{count} eigenpairs of a {side}×{side} matrix");
-        return Err(Error::TooLarge(format!(
-            "{problem} are too many for power iteration"
-        )));
+        return Err(Error::TooLarge(format!("{problem} are too many for power iteration")));
     }
     Ok(())
 }
@@ -125,17 +116,13 @@ fn without_pair(a: &Matrix, value: f64, vector: &[f64]) -> Matrix {
 }
 
 fn away_from(pairs: &[(f64, Vec<f64>)], x: Vec<f64>) -> Vec<f64> {
-    pairs
-        .iter()
-        .fold(x, |x, (_, q)| plus_multiple(&x, -inner(q, &x), q))
+    pairs.iter().fold(x, |x, (_, q)| plus_multiple(&x, -inner(q, &x), q))
 }
 
 fn check_2x2(a: &Matrix) -> Result<()> {
     if (a.rows(), a.cols()) != (2, 2) {
         let found = format!("{}×{}", a.rows(), a.cols());
-        return Err(Error::Shape(format!(
-            "the closed form is for a 2×2 matrix, not {found}"
-        )));
+        return Err(Error::Shape(format!("the closed form is for a 2×2 matrix, not {found}")));
     }
     checks::square(a)
 }

@@ -15,11 +15,7 @@ pub enum Error {
     InvalidArgument(String),
     /// NaN or infinity in the input.
     #[error("{name} holds {value} at {place}")]
-    NonFinite {
-        name: &'static str,
-        value: f64,
-        place: String,
-    },
+    NonFinite { name: &'static str, value: f64, place: String },
     /// A result beyond the range of its number type.
     #[error("{0} overflows; rescale the input")]
     Overflow(&'static str),
@@ -43,6 +39,9 @@ pub enum Error {
     /// Power iteration swings between two directions for ever.
     #[error("power iteration cannot separate eigenvalues of equal size (here {size:.6})")]
     EqualMagnitudes { size: f64 },
+    /// The engine failed in an experiment.
+    #[error("{0}")]
+    Engine(String),
     /// Power iteration ran out of steps.
     #[error(
         "power iteration still has a residual of {residual:.1e} after {iterations} steps: \

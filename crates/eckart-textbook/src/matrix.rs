@@ -25,11 +25,7 @@ impl Matrix {
                 "{count} entries do not make a {rows}×{cols} matrix"
             )));
         }
-        Ok(Self {
-            rows,
-            cols,
-            entries,
-        })
+        Ok(Self { rows, cols, entries })
     }
 
     /// A matrix from its rows.
@@ -44,30 +40,18 @@ impl Matrix {
 
     /// The matrix whose entry in row `i` and column `j` is `entry(i, j)`.
     pub fn from_fn(rows: usize, cols: usize, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
-        let entries = (0..rows * cols)
-            .map(|at| entry(at / cols, at % cols))
-            .collect();
-        Self {
-            rows,
-            cols,
-            entries,
-        }
+        let entries = (0..rows * cols).map(|at| entry(at / cols, at % cols)).collect();
+        Self { rows, cols, entries }
     }
 
     /// A matrix of zeros.
     pub fn zeros(rows: usize, cols: usize) -> Self {
-        Self {
-            rows,
-            cols,
-            entries: vec![0.0; rows * cols],
-        }
+        Self { rows, cols, entries: vec![0.0; rows * cols] }
     }
 
     /// The square matrix with `values` on its diagonal.
     pub fn diagonal(values: &[f64]) -> Self {
-        Self::from_fn(values.len(), values.len(), |i, j| {
-            if i == j { values[i] } else { 0.0 }
-        })
+        Self::from_fn(values.len(), values.len(), |i, j| if i == j { values[i] } else { 0.0 })
     }
 
     /// The n×n identity.
@@ -120,14 +104,15 @@ impl Matrix {
         Self::from_fn(self.rows, count.min(self.cols), |i, j| self[(i, j)])
     }
 
+    /// The columns with these numbers, in this order.
+    pub fn select_columns(&self, columns: &[usize]) -> Self {
+        Self::from_fn(self.rows, columns.len(), |i, j| self[(i, columns[j])])
+    }
+
     /// This matrix with `column` added on its right.
     pub fn augmented(&self, column: &[f64]) -> Self {
         let entry = |i, j| {
-            if j < self.cols {
-                self[(i, j)]
-            } else {
-                column[i]
-            }
+            if j < self.cols { self[(i, j)] } else { column[i] }
         };
         Self::from_fn(self.rows, self.cols + 1, entry)
     }
@@ -139,10 +124,7 @@ impl Matrix {
 
     /// `f` of every entry.
     pub fn map(&self, f: impl Fn(f64) -> f64) -> Self {
-        Self {
-            entries: self.entries.iter().map(|&entry| f(entry)).collect(),
-            ..*self
-        }
+        Self { entries: self.entries.iter().map(|&entry| f(entry)).collect(), ..*self }
     }
 
     /// A x, as the dot product of each row with x.
@@ -171,12 +153,18 @@ impl Matrix {
     }
 
     fn combine(&self, other: &Self, f: impl Fn(f64, f64) -> f64) -> Self {
-        assert_eq!(
-            (self.rows, self.cols),
-            (other.rows, other.cols),
-            "the shapes must agree"
-        );
+        assert_eq!((self.rows, self.cols), (other.rows, other.cols), "the shapes must agree");
         Self::from_fn(self.rows, self.cols, |i, j| f(self[(i, j)], other[(i, j)]))
+    }
+}
+
+/// As a list of rows.
+impl serde::Serialize for Matrix {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.rows).map(|i| self.row(i)))
     }
 }
 
@@ -224,8 +212,6 @@ impl Mul for &Matrix {
     fn mul(self, other: Self) -> Matrix {
         assert_eq!(self.cols, other.rows, "the inner sizes must agree");
         let columns = other.transposed();
-        Matrix::from_fn(self.rows, other.cols, |i, j| {
-            inner(self.row(i), columns.row(j))
-        })
+        Matrix::from_fn(self.rows, other.cols, |i, j| inner(self.row(i), columns.row(j)))
     }
 }

@@ -29,10 +29,7 @@ pub struct Stopping {
 impl Default for Stopping {
     /// A tolerance of 1e-12, and enough steps for |λ₂/λ₁| up to 0.9999.
     fn default() -> Self {
-        Self {
-            tolerance: 1e-12,
-            max_iterations: 250_000,
-        }
+        Self { tolerance: 1e-12, max_iterations: 250_000 }
     }
 }
 
@@ -98,7 +95,7 @@ pub fn power_iteration_on<E: From<Error>>(
 pub fn power_steps(a: &Matrix, start: &[f64], steps: usize) -> Result<Vec<Iterate>> {
     checks::square(a)?;
     checks::vector_of_length("the start vector", start, a.cols())?;
-    checks::fits("the history", steps, start.len())?;
+    checks::history_fits(steps, start.len())?;
     let mut x = direction("the start vector", start)?;
     let mut history = Vec::new();
     loop {
@@ -120,11 +117,7 @@ impl Iterate {
     fn new(vector: Vec<f64>, product: &[f64]) -> Self {
         let value = inner(&vector, product);
         let residual = length(&plus_multiple(product, -value, &vector));
-        Self {
-            vector,
-            value,
-            residual,
-        }
+        Self { vector, value, residual }
     }
 }
 
@@ -133,10 +126,7 @@ pub(crate) fn converge<E: From<Error>>(
     mut apply: impl FnMut(&[f64]) -> std::result::Result<Vec<f64>, E>,
     start: &[f64],
     size: f64,
-    Stopping {
-        tolerance,
-        max_iterations,
-    }: Stopping,
+    Stopping { tolerance, max_iterations }: Stopping,
     mut visit: impl FnMut(&Iterate) -> Result<()>,
 ) -> std::result::Result<Iterate, E> {
     if !(tolerance > 0.0 && tolerance < 1.0) {
@@ -162,11 +152,7 @@ pub(crate) fn converge<E: From<Error>>(
         }
         previous = iterate.vector;
     }
-    Err(Error::NoConvergence {
-        iterations: max_iterations,
-        residual,
-    }
-    .into())
+    Err(Error::NoConvergence { iterations: max_iterations, residual }.into())
 }
 
 fn with_history<E: From<Error>>(
@@ -178,14 +164,9 @@ fn with_history<E: From<Error>>(
     let mut history = Vec::new();
     let Iterate { vector, value, .. } = converge(apply, start, size, stopping, |iterate| {
         history.push(iterate.clone());
-        checks::fits("the history", history.len(), start.len())
+        checks::history_fits(history.len(), start.len())
     })?;
-    Ok(PowerIteration {
-        value,
-        vector,
-        iterations: history.len() - 1,
-        history,
-    })
+    Ok(PowerIteration { value, vector, iterations: history.len() - 1, history })
 }
 
 /// Whether two unit vectors are equal or opposite.

@@ -25,24 +25,14 @@ pub fn align_signs(reference: &Matrix, other: &Matrix) -> Result<Matrix> {
         )));
     }
     let align = |(wanted, column): (Vec<f64>, Vec<f64>)| {
-        if inner(&wanted, &column) < 0.0 {
-            scaled(&column, -1.0)
-        } else {
-            column
-        }
+        if inner(&wanted, &column) < 0.0 { scaled(&column, -1.0) } else { column }
     };
-    let columns: Vec<_> = reference
-        .columns()
-        .zip(other.columns())
-        .map(align)
-        .collect();
+    let columns: Vec<_> = reference.columns().zip(other.columns()).map(align).collect();
     Ok(Matrix::from_columns(rows, &columns))
 }
 
 /// The factor, 1 or −1, that [`with_largest_entry_positive`] applies.
 pub(crate) fn conventional_sign(v: &[f64]) -> f64 {
     let tied = (1.0 - TIE) * largest_magnitude(v);
-    v.iter()
-        .find(|entry| entry.abs() >= tied)
-        .map_or(1.0, |entry| entry.signum())
+    v.iter().find(|entry| entry.abs() >= tied).map_or(1.0, |entry| entry.signum())
 }

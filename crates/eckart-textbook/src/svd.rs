@@ -10,7 +10,7 @@ use crate::vectors::scaled;
 use crate::{Matrix, Result, checks};
 
 /// The r singular triplets of an m×n matrix whose singular values are not zero.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Svd {
     /// The left singular vectors as columns, m×r.
     pub u: Matrix,
@@ -53,11 +53,7 @@ pub fn solve_with_svd(a: &Matrix, b: &[f64]) -> Result<Vec<f64>> {
     checks::system(a, b)?;
     let Svd { u, s, v } = svd_via_eigen(a)?;
     let along_u = u.transposed().apply(b);
-    let along_v: Vec<f64> = along_u
-        .iter()
-        .zip(&s)
-        .map(|(part, sigma)| part / sigma)
-        .collect();
+    let along_v: Vec<f64> = along_u.iter().zip(&s).map(|(part, sigma)| part / sigma).collect();
     let x = v.apply(&along_v);
     checks::in_range("the solution", &x)?;
     Ok(x)
@@ -84,11 +80,7 @@ pub fn spectral_norm(a: &Matrix) -> Result<f64> {
 pub fn condition_number(a: &Matrix) -> Result<f64> {
     let s = svd_via_eigen(a)?.s;
     let full_rank = s.len() == a.rows().min(a.cols());
-    Ok(if full_rank {
-        s[0] / s[s.len() - 1]
-    } else {
-        f64::INFINITY
-    })
+    Ok(if full_rank { s[0] / s[s.len() - 1] } else { f64::INFINITY })
 }
 
 impl Svd {
@@ -105,22 +97,14 @@ impl Svd {
     /// The first `rank` triplets.
     pub fn truncated(&self, rank: usize) -> Self {
         let s = self.s.iter().copied().take(rank).collect();
-        Self {
-            u: self.u.first_columns(rank),
-            s,
-            v: self.v.first_columns(rank),
-        }
+        Self { u: self.u.first_columns(rank), s, v: self.v.first_columns(rank) }
     }
 
     /// Flips uᵢ and vᵢ together, which leaves their product as it is.
     fn with_conventional_signs(self) -> Self {
         let signs: Vec<f64> = self.v.columns().map(|v| conventional_sign(&v)).collect();
         let flips = Matrix::diagonal(&signs);
-        Self {
-            u: &self.u * &flips,
-            s: self.s,
-            v: &self.v * &flips,
-        }
+        Self { u: &self.u * &flips, s: self.s, v: &self.v * &flips }
     }
 }
 
@@ -133,14 +117,6 @@ fn of_tall(a: &Matrix, count: usize) -> Result<Svd> {
     let positive = eigen.values.iter().take_while(|&&value| value > 0.0);
     let s: Vec<f64> = positive.map(|value| value.sqrt()).collect();
     let v = eigen.vectors.first_columns(s.len());
-    let u: Vec<_> = v
-        .columns()
-        .zip(&s)
-        .map(|(v, s)| scaled(&a.apply(&v), 1.0 / s))
-        .collect();
-    Ok(Svd {
-        u: Matrix::from_columns(a.rows(), &u),
-        s: scaled(&s, unit),
-        v,
-    })
+    let u: Vec<_> = v.columns().zip(&s).map(|(v, s)| scaled(&a.apply(&v), 1.0 / s)).collect();
+    Ok(Svd { u: Matrix::from_columns(a.rows(), &u), s: scaled(&s, unit), v })
 }

@@ -24,9 +24,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> Result<f64> {
 pub fn norm(x: &[f64], p: f64) -> Result<f64> {
     checks::vector("the vector", x)?;
     if p.is_nan() || p < 1.0 {
-        return Err(Error::InvalidArgument(format!(
-            "a norm needs p of at least 1, not {p}"
-        )));
+        return Err(Error::InvalidArgument(format!("a norm needs p of at least 1, not {p}")));
     }
     let largest = largest_magnitude(x);
     if p == f64::INFINITY || largest == 0.0 {
@@ -43,10 +41,7 @@ pub fn norm(x: &[f64], p: f64) -> Result<f64> {
 /// aᵀb / (‖a‖ ‖b‖): 1 for the same direction, 0 for a right angle, −1 for opposite directions.
 pub fn cosine_similarity(a: &[f64], b: &[f64]) -> Result<f64> {
     check_pair(a, b)?;
-    let cosine = inner(
-        &direction("the first vector", a)?,
-        &direction("the second vector", b)?,
-    );
+    let cosine = inner(&direction("the first vector", a)?, &direction("the second vector", b)?);
     // Cauchy-Schwarz bounds the exact value; rounding can step just outside.
     Ok(cosine.clamp(-1.0, 1.0))
 }
@@ -69,11 +64,7 @@ pub fn project_onto_line(a: &[f64], b: &[f64]) -> Result<Vec<f64>> {
 pub fn length(x: &[f64]) -> f64 {
     let squared = inner(x, x);
     // `hypot` is slow, but copes with entries whose squares leave the range of `f64`.
-    if squared.is_normal() {
-        squared.sqrt()
-    } else {
-        x.iter().fold(0.0, |sum, &e| e.hypot(sum))
-    }
+    if squared.is_normal() { squared.sqrt() } else { x.iter().fold(0.0, |sum, &e| e.hypot(sum)) }
 }
 
 /// x / ‖x‖.
@@ -81,9 +72,7 @@ pub(crate) fn direction(name: &str, x: &[f64]) -> Result<Vec<f64>> {
     let length = length(x);
     checks::in_range("the length of a vector", &[length])?;
     if length == 0.0 {
-        return Err(Error::InvalidArgument(format!(
-            "{name} is zero, so it has no direction"
-        )));
+        return Err(Error::InvalidArgument(format!("{name} is zero, so it has no direction")));
     }
     Ok(x.iter().map(|entry| entry / length).collect())
 }
@@ -110,8 +99,7 @@ pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
 }
 
 pub(crate) fn largest_magnitude(x: &[f64]) -> f64 {
-    x.iter()
-        .fold(0.0, |largest, entry| entry.abs().max(largest))
+    x.iter().fold(0.0, |largest, entry| entry.abs().max(largest))
 }
 
 fn check_pair(a: &[f64], b: &[f64]) -> Result<()> {
