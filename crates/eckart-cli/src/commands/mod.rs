@@ -4,6 +4,7 @@ mod apply;
 mod completions;
 mod compress;
 mod decompress;
+mod explain;
 mod fit;
 mod inspect;
 mod pca;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Apply(apply::Args),
     Compress(compress::Args),
     Decompress(decompress::Args),
+    Explain(explain::Args),
     Completions(completions::Args),
 }
 
@@ -37,6 +39,7 @@ impl Command {
             Self::Apply(args) => apply::run(&args, out),
             Self::Compress(args) => compress::run(&args, out),
             Self::Decompress(args) => decompress::run(&args, out),
+            Self::Explain(args) => explain::run(&args, out),
             Self::Completions(args) => completions::run(&args, out),
         }
     }
