@@ -103,10 +103,11 @@ def test_low_rank_and_tied_values_are_no_disagreement(study, pixels, rank):
     ("options", "status", "cause"),
     [
         ("--ranks 193", 1, "above 192"),
-        ("--ranks 0", 2, "from 1 up"),
+        ("--ranks 0", 2, "from 1"),
         ("--energy 99", 2, "at most 1"),
         ("--psnr nan", 2, "above 0"),
-        ("-o photo.png", 2, "writes an .eck file"),
+        ("-o photo.png", 2, "not name an .eck file"),
+        ("-o absent/a.eck", 1, "absent/a.eck"),
         ("absent.png", 1, "absent.png"),
     ],
 )

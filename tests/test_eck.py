@@ -141,6 +141,11 @@ def promising_too_much(image):
     return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
 
 
+def jpeg_promising_too_much(image):
+    size = struct.pack(">HH", image.height, image.width)
+    return saved(image, "JPEG").replace(size, struct.pack(">HH", 16_000, 16_000), 1)
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -149,6 +154,7 @@ def promising_too_much(image):
         (lambda image: saved(image, "JPEG")[:-500], "cut short"),
         (lambda image: saved(image, "JPEG", progressive=True)[:-500], "cut short"),
         (lambda image: saved(image, "PNG")[:-500], "cannot read the image"),
+        (jpeg_promising_too_much, "promises more"),
         (promising_too_much, "past the limit"),
         (lambda image: b"a,b\n1,2\n", "not a PNG"),
         (lambda image: b"", "not a PNG"),
@@ -159,6 +165,12 @@ def test_what_cannot_be_kept_is_refused(run_eckart, tmp_path, cat, content, caus
     (tmp_path / "out.eck").write_text("old")
     assert cause in run_eckart("compress", "in", "-o", "out.eck", status=1).stderr
     assert (tmp_path / "out.eck").read_text() == "old"
+
+
+def test_the_original_is_never_replaced(run_eckart, tmp_path, cat):
+    (tmp_path / "cat").write_bytes(saved(cat, "PNG"))
+    assert "image to compress" in run_eckart("compress", "cat", "-o", "./cat", status=2).stderr
+    assert (tmp_path / "cat").read_bytes() == saved(cat, "PNG")
 
 
 def test_a_damaged_file_leaves_the_old_output(round_trip, run_eckart, tmp_path, cat):

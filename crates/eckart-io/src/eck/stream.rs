@@ -164,7 +164,7 @@ impl Models {
         // A running mean of the tile's magnitudes so far, times 16.
         let mut activity = 4 * size(surprise).min(8) + earlier_plane.last.min(16) as u64;
         let mut more_promised = false;
-        for at in 1..levels.len() {
+        for (at, level) in levels.iter_mut().enumerate().skip(1) {
             let [left, above, corner, ahead] = around.map(|tile| u64::from(tile.sizes[at]));
             let nearby = 2 * (left + above) + corner + ahead;
             if !more_promised {
@@ -175,11 +175,11 @@ impl Models {
                 }
             }
             let odds = &mut self.nonzero[class(nearby)][class(activity / 2)];
-            more_promised = !coder.bit(odds, levels[at] != 0)?;
+            more_promised = !coder.bit(odds, *level != 0)?;
             if !more_promised {
                 let model = &mut self.levels[class(nearby / 2 + activity / 4)];
-                levels[at] = coder.nonzero(model, levels[at])?;
-                coded.sizes[at] = size(levels[at]).min(u8::MAX.into()) as u8;
+                *level = coder.nonzero(model, *level)?;
+                coded.sizes[at] = size(*level).min(u8::MAX.into()) as u8;
                 coded.last = at;
             }
             activity = 3 * activity / 4 + 4 * u64::from(coded.sizes[at]);

@@ -59,15 +59,15 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture, Fault> {
     }
     let layout =
         |(width, height)| Layout::new(width as usize, height as usize, channels.into(), bits);
-    let colours = layout(decoder.dimensions())?.colours();
+    let stored = layout(decoder.dimensions())?;
     if has_several_frames(bytes, format)? {
         return Err("it has several frames or pages; save the one you want by itself".into());
     }
     if format == ImageFormat::Jpeg {
-        check_jpeg_is_whole(bytes)?;
+        check_jpeg_is_whole(bytes, stored)?;
     }
 
-    let profile = decoder.icc_profile()?.filter(|icc| matters(icc, colours));
+    let profile = decoder.icc_profile()?.filter(|icc| matters(icc, stored.colours()));
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
@@ -108,7 +108,12 @@ fn has_second_page(mut tiff: tiff::decoder::Decoder<Cursor<&[u8]>>) -> Result<bo
 
 /// `image` fills the rest of a cut-off JPEG with grey and says nothing. A file that does not end
 /// in the closing marker may also just carry a trailer, so a strict decoding decides.
-fn check_jpeg_is_whole(bytes: &[u8]) -> Result<(), Fault> {
+fn check_jpeg_is_whole(bytes: &[u8], layout: Layout) -> Result<(), Fault> {
+    /// Every block of 64 pixels takes at least one bit.
+    const MOST_PIXELS_PER_BYTE: usize = 8 * 64;
+    if layout.width() * layout.height() / MOST_PIXELS_PER_BYTE > bytes.len() {
+        return Err("the JPEG header promises more pixels than the file holds".into());
+    }
     if bytes.ends_with(&[0xff, 0xd9]) {
         return Ok(());
     }

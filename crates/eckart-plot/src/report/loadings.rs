@@ -23,7 +23,7 @@ pub(super) fn arrows(report: &PcaReport) -> Markup {
     let tips: Vec<[f64; 2]> = columns.iter().map(|&j| [first[j], second[j]]).collect();
     let reach = tips.iter().flatten().fold(1e-3, |far, x| x.abs().max(far));
     let chart = Chart::centred(1.3 * reach);
-    let mut names = Names::default();
+    let mut names = Names::around(tips.iter().map(|&tip| chart.place(tip)));
     let marks = html! {
         @for &tip in &tips { (chart.line([0.0, 0.0], tip, "arrow")) }
         @for (&tip, name) in tips.iter().zip(columns.iter().map(|&j| name(report, j))) {
@@ -97,14 +97,17 @@ fn heaviest_only(shown: usize, total: usize) -> Markup {
     }
 }
 
-/// Names at the tips of arrows, each moved up or down until it covers no earlier one.
-#[derive(Default)]
+/// Names at the tips of arrows, each moved up or down until it covers no tip or name.
 struct Names {
-    /// The left edge, right edge and middle height of those written.
+    /// The left edge, right edge and middle height of the tips and the names written.
     taken: Vec<[f64; 3]>,
 }
 
 impl Names {
+    fn around(tips: impl Iterator<Item = [f64; 2]>) -> Self {
+        Self { taken: tips.map(|[x, y]| [x - 4.0, x + 4.0, y]).collect() }
+    }
+
     fn write(&mut self, chart: &Chart, tip: [f64; 2], name: &str) -> Markup {
         let [x, y] = chart.place(tip);
         let [left_side, right_side] = chart.sides();

@@ -81,7 +81,7 @@ fn scree(report: &PcaReport) -> Markup {
     };
     card(
         "Scree plot",
-        "Bars show each component's share of the variance, and the line their running total.",
+        "Each component's share of the variance, and the running total.",
         html! {
             (chart.draw("Component", "Share of the variance (%)", marks))
             (left_out(shares.len(), all.len(), "components"))

@@ -138,7 +138,8 @@ fn residuals(target: &str, points: &[&Point], shades: &Shades) -> Markup {
 
 fn conditioning(report: &RegressionReport) -> Markup {
     let explanation = format!(
-        "The condition number is {}. Rounding leaves about {} digits of the coefficients.",
+        "The independent columns, scaled alike, have condition number {}. \
+         Rounding leaves about {} digits of the coefficients.",
         number(report.condition),
         report.digits.max(0.0).floor(),
     );
@@ -164,7 +165,7 @@ fn spectrum(all: &[f64]) -> Markup {
     let chart = Chart::logarithmic(Axis::counting(values.len()), y);
     let marks = chart.curve(&logarithms, |index| number(values[index]));
     html! {
-        (chart.draw("Direction", "Singular value of the features", marks))
+        (chart.draw("Direction", "Singular value, unscaled", marks))
         (left_out(values.len(), all.len(), "singular values"))
     }
 }

@@ -95,7 +95,8 @@ impl<'a> Shades<'a> {
             Scheme::Ramp { low, high } => {
                 let stops = [0.0, 0.25, 0.5, 0.75, 1.0].map(ramp).join(",");
                 let style = format!("background:linear-gradient(90deg,{stops})");
-                let bar = html! { span { (number(*low)) i.ramp style=(style) {} (number(*high)) } };
+                let [low, high] = [*low, *high].map(end_of_ramp);
+                let bar = html! { span { (low) i.ramp style=(style) {} (high) } };
                 (bar, false)
             }
         };
@@ -122,6 +123,12 @@ fn commonest<'a>(counts: &BTreeMap<&'a str, usize>) -> Vec<&'a str> {
     let value = |name: &str| name.parse().unwrap_or(f64::INFINITY);
     names.sort_by(|a, b| value(a).total_cmp(&value(b)).then(a.cmp(b)));
     names
+}
+
+/// In full if that is short, as for years and timestamps, which five digits would not tell apart.
+fn end_of_ramp(value: f64) -> String {
+    let full = value.to_string();
+    if full.len() <= 13 { full } else { number(value) }
 }
 
 fn ramp(share: f64) -> String {

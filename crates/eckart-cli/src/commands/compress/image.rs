@@ -1,10 +1,12 @@
 //! An image as one matrix.
 
 use eckart::{Matrix, Order};
+use eckart_io::check_memory;
 use eckart_io::picture::{Layout, Picture};
 use eckart_textbook::datasets::synthetic_image;
 
 use crate::Result;
+use crate::failure::Failure;
 
 /// Up to this short side and this many entries, a full SVD takes a fraction of a second.
 const SMALL_SIDE: usize = 640;
@@ -29,6 +31,8 @@ impl Image {
         let layout = picture.layout();
         let (colours, peak) = (layout.colours(), f64::from(layout.peak()));
         let (rows, cols) = (layout.height(), layout.width() * colours);
+        let bytes = (rows * cols * size_of::<f64>()) as u128;
+        check_memory("the image as a matrix", bytes).map_err(Failure::input)?;
         let mut entries = Vec::with_capacity(rows * cols);
         for pixel in picture.samples().chunks_exact(layout.channels()) {
             entries.extend(pixel[..colours].iter().map(|&x| f64::from(x) / peak));

@@ -6,14 +6,17 @@ mod image;
 mod output;
 mod study;
 
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use eckart_io::picture::Picture;
-use eckart_io::{eck, write_atomically};
+use eckart_io::{AtomicFile, eck};
 
+use super::values;
 use crate::Result;
 use crate::failure::Failure;
+use crate::output::Progress;
 use image::Image;
 use output::{Outcome, SavedFile};
 use study::{Study, Triplets};
@@ -38,15 +41,15 @@ pub(crate) struct Args {
     image: Option<PathBuf>,
 
     /// The ranks to compare [default: 1 5 10 20 50]
-    #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "K", value_parser = rank)]
+    #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "K", value_parser = values::count)]
     ranks: Vec<usize>,
 
     /// The ranks to show as pictures [default: those compared]
-    #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "K", value_parser = rank)]
+    #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "K", value_parser = values::count)]
     panels: Vec<usize>,
 
     /// Find the ranks that keep these shares of the energy [default: 0.99 0.999]
-    #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "F", value_parser = share)]
+    #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "F", value_parser = values::share)]
     energy: Vec<f64>,
 
     /// The quality to reach, in decibels: 30 is fair, 36 good, 42 hard to tell from the original
@@ -57,7 +60,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     figures: Option<PathBuf>,
 
-    /// Write the smallest .eck file that reaches --psnr
+    /// Write an .eck file that just reaches --psnr
     #[arg(short, long, value_name = "OUT.eck")]
     output: Option<PathBuf>,
 
@@ -66,19 +69,9 @@ pub(crate) struct Args {
     json: bool,
 }
 
-fn rank(text: &str) -> Result<usize, &'static str> {
-    let rank = text.parse().ok().filter(|&rank| rank > 0);
-    rank.ok_or("a rank is a whole number from 1 up")
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    let share = text.parse().ok().filter(|&x| x > 0.0 && x <= 1.0);
-    share.ok_or("a share is above 0 and at most 1, such as 0.99")
-}
-
 fn decibels(text: &str) -> Result<f64, &'static str> {
     let decibels = text.parse().ok().filter(|&x| x > 0.0 && x <= 1000.0);
-    decibels.ok_or("a PSNR is above 0 and at most 1000, such as 36")
+    decibels.ok_or("expected a number above 0 and at most 1000, such as 36")
 }
 
 impl Args {
@@ -110,14 +103,16 @@ impl Args {
         if self.panels.len() > MAX_PANELS {
             return Err(Failure::usage(format!("--panels takes at most {MAX_PANELS} ranks")));
         }
-        // This also keeps `-o` from replacing the original with a file that no viewer opens.
-        match &self.output {
-            Some(path) if Picture::is_image_name(path) => Err(Failure::usage(format!(
-                "-o writes an .eck file, not {}; `eckart decompress` turns that into an image",
-                path.display()
-            ))),
-            _ => Ok(()),
-        }
+        let Some(output) = &self.output else { return Ok(()) };
+        let is_input = |input: &PathBuf| matches!([input, output].map(fs::canonicalize), [Ok(a), Ok(b)] if a == b);
+        let fault = if self.image.as_ref().is_some_and(is_input) {
+            "is the image to compress"
+        } else if Picture::is_image_name(output) || output == "-" {
+            "does not name an .eck file; `eckart decompress` turns one into an image"
+        } else {
+            return Ok(());
+        };
+        Err(Failure::usage(format!("-o {} {fault}", output.display())))
     }
 }
 
@@ -127,6 +122,7 @@ fn or_default<T: Clone>(given: &[T], default: &[T]) -> Vec<T> {
 
 pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     args.check()?;
+    let file = args.output.as_ref().map(AtomicFile::create).transpose()?;
     let (name, picture, generated) = match &args.image {
         Some(path) => (path.display().to_string(), Picture::read(path)?, None),
         None => {
@@ -136,13 +132,16 @@ pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     };
     let mut outcome = Outcome::new(name, picture.layout(), args.psnr);
     if args.wants_ranks(&picture) {
+        let _spinner = Progress::start("Comparing ranks");
         let image = generated.map_or_else(|| Image::of(&picture), Ok)?;
         compare_ranks(args, &image, &mut outcome)?;
     }
-    if let Some(path) = &args.output {
+    if let Some(mut file) = file {
+        let _spinner = Progress::start("Encoding");
         let encoded = eck::encode(&picture, args.psnr)?;
-        write_atomically(path, &encoded.bytes)?;
-        outcome.file = Some(SavedFile::new(path, encoded, picture.layout()));
+        file.write_all(&encoded.bytes).map_err(|error| eckart_io::Error::io(file.path(), error))?;
+        outcome.file = Some(SavedFile::new(file.path(), encoded, picture.layout()));
+        file.commit()?;
     }
     outcome.print(args.json, out)
 }

@@ -62,7 +62,7 @@ impl Outcome {
 
     pub(super) fn print(&self, json: bool, out: &mut dyn Write) -> Result<()> {
         if json {
-            serde_json::to_writer_pretty(&mut *out, self).map_err(io::Error::from)?;
+            serde_json::to_writer(&mut *out, self).map_err(io::Error::from)?;
             return Ok(writeln!(out)?);
         }
         writeln!(out, "{}: {}", self.image, self.layout)?;
