@@ -128,15 +128,17 @@ def _axes(ax: Axes | None) -> Axes:
 
 def _draw_scores(ax: Axes, scores: NDArray[Any], color: ArrayLike | None) -> None:
     crowded = len(scores) > _CROWDED
-    style: dict[str, Any] = {"s": 4 if crowded else 18, "alpha": 0.75, "rasterized": crowded}
+    size = 4 if crowded else 18
+    style: dict[str, Any] = {"s": size, "alpha": 0.75, "linewidths": 0, "rasterized": crowded}
+    x, y = scores.T
     if color is None:
-        ax.scatter(scores[:, 0], scores[:, 1], linewidths=0, **style)
+        ax.scatter(x, y, **style)
         return
     values, title = np.asarray(color), str(getattr(color, "name", None) or "")
     numeric = values.dtype.kind in "iuf"
     names, groups = np.unique(values if numeric else values.astype(str), return_inverse=True)
     if numeric and len(names) > _MAX_GROUPS:
-        points = ax.scatter(*scores.T, c=values, plotnonfinite=True, linewidths=0, **style)
+        points = ax.scatter(x, y, c=values, plotnonfinite=True, **style)
         points.set_cmap(points.get_cmap().with_extremes(bad=_OTHER_COLOR))
         ax.figure.colorbar(points, ax=ax).set_label(title, parse_math=False)
         return
@@ -145,7 +147,7 @@ def _draw_scores(ax: Axes, scores: NDArray[Any], color: ArrayLike | None) -> Non
     layers = [(str(names[g]), groups == g, f"C{i}") for i, g in enumerate(largest)]
     if len(names) > _MAX_GROUPS:
         layers.insert(0, ("other", ~np.isin(groups, largest), _OTHER_COLOR))
-    marks = [ax.scatter(*scores[rows].T, color=c, linewidths=0, **style) for _, rows, c in layers]
+    marks = [ax.scatter(x[rows], y[rows], color=c, **style) for _, rows, c in layers]
     # Named afterwards, since a legend would skip "_a" and typeset "$a$".
     legend = ax.legend(marks, [""] * len(marks), loc="upper right" if crowded else "best")
     legend.set_title(title)
