@@ -102,7 +102,7 @@ struct Condition {
     singular_values: Vec<f64>,
     rank: usize,
     condition: f64,
-    /// With every column divided by its norm, which takes units out of it.
+    /// Of the independent columns, each divided by its norm, which takes units out of it.
     scaled_condition: f64,
     digits_at_risk: f64,
     collinear: Vec<String>,
@@ -112,13 +112,15 @@ struct Condition {
 
 impl Condition {
     fn new(diagnosis: Diagnosis, centered: bool, account: &Account) -> Self {
+        let is_full = diagnosis.rank == account.columns.len();
+        let at_risk = if is_full { diagnosis.scaled_condition } else { f64::INFINITY };
         Self {
             centered,
             singular_values: diagnosis.singular_values,
             rank: diagnosis.rank,
             condition: diagnosis.condition,
             scaled_condition: diagnosis.scaled_condition,
-            digits_at_risk: diagnosis.scaled_condition.log10().clamp(0.0, -f64::EPSILON.log10()),
+            digits_at_risk: at_risk.log10().clamp(0.0, -f64::EPSILON.log10()),
             collinear: account.names(&diagnosis.collinear),
             mean: diagnosis.mean,
             standard_deviation: diagnosis.standard_deviation,
@@ -141,6 +143,10 @@ impl Findings for Condition {
             [self.condition, self.scaled_condition].map(|x| text::number(x, 4));
         writeln!(out, "\nSingular values  {values}")?;
         writeln!(out, "Rank             {} of {}", self.rank, account.columns.len())?;
+        if self.rank < account.columns.len() {
+            writeln!(out, "Condition        {condition}")?;
+            return writeln!(out, "Digits at risk   all");
+        }
         writeln!(out, "Condition        {condition}, or {scaled} with the columns at one scale")?;
         writeln!(out, "Digits at risk   {:.1}", self.digits_at_risk)
     }

@@ -124,11 +124,14 @@ impl Dataset {
             ))
         }));
         let numeric_labels = (self.labels.map(|labels| &columns[labels]))
-            .filter(|labels| labels.kind == Kind::Number && labels.name.is_empty())
+            .filter(|labels| labels.kind == Kind::Number)
             .filter(|_| self.design.features.iter().all(|f| Some(f.column) != self.labels))
-            .map_or("", |_| "the first column, which has no name");
+            .map_or(String::new(), |labels| match labels.name.as_str() {
+                "" => "the first column, which has no name".to_owned(),
+                name => quoted(name),
+            });
         [
-            ("row labels", numeric_labels),
+            ("row labels", &numeric_labels),
             ("text columns set aside", &texts),
             ("empty columns set aside", &empties),
             ("categories coded", &categories),

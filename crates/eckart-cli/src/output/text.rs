@@ -15,11 +15,13 @@ const PLAIN: std::ops::Range<f64> = 1e-4..1e10;
 
 /// A number with `digits` significant digits.
 pub(crate) fn number(value: f64, digits: usize) -> String {
+    // A few more digits than were asked for still read better than an exponent.
+    let is_plain = |size: f64| PLAIN.contains(&size) && size.log10() < (digits + 3) as f64;
     match value.abs() {
         size if size.is_nan() => "-".to_owned(),
         0.0 => "0".to_owned(),
         f64::INFINITY => "infinite".to_owned(),
-        size if PLAIN.contains(&size) => format!("{value:.*}", decimals(size, digits)),
+        size if is_plain(size) => format!("{value:.*}", decimals(size, digits)),
         _ => format!("{value:.*e}", digits - 1),
     }
 }

@@ -122,6 +122,7 @@ fn advice_names_the_columns() {
         .with("unit.csv", "grams,metres\n1000,1\n3000,2\n2500,4\n");
     let diagnosis = scratch.json("inspect sum.csv");
     assert_eq!((&diagnosis["rank"], &diagnosis["collinear"]), (&json!(3), &json!(["a", "b", "c"])));
+    assert!(diagnosis["digits_at_risk"].as_f64().unwrap() > 15.0);
     for command in ["inspect", "pca"] {
         let text = |file| scratch.run(&format!("{command} {file}")).succeeded().stdout;
         assert_mentions(&text("sum.csv"), &["dependent", "\"a\", \"b\", \"c\"."]);

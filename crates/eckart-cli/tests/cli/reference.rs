@@ -8,7 +8,8 @@ use super::*;
 fn with_files(names: &[&str]) -> Option<Scratch> {
     let Some(folder) = std::env::var_os("ECKART_REFERENCE_DATA") else {
         // Written past the test harness, which hides what passing tests print.
-        writeln!(std::io::stderr(), "skipped {names:?}: ECKART_REFERENCE_DATA is not set").unwrap();
+        let report = format!("skipped {names:?}: ECKART_REFERENCE_DATA is not set\n");
+        std::io::stderr().write_all(report.as_bytes()).unwrap();
         return None;
     };
     Some(names.iter().fold(Scratch::new(), |scratch, name| {

@@ -168,7 +168,7 @@ impl<'a> Builder<'a> {
                 Value::Number(number) if number.is_finite() => number,
                 Value::Missing => f64::NAN,
                 value => {
-                    return Err(part.not_a_number(line, column, &cells[column], value).into());
+                    return Err(part.not_a_number(line, cells, column, value).into());
                 }
             };
             self.batch.numbers.push(number);

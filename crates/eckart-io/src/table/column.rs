@@ -78,7 +78,7 @@ impl Column {
         let (distinct_words, distinct_numbers) = (distinct(&words), distinct(&numbers));
         let filled = words.len() + numbers.len();
         let varied = distinct_words >= MANY_WORDS && words.len() * WORD_SHARE >= filled;
-        if varied || (words.len() > numbers.len() && distinct_words >= distinct_numbers) {
+        if varied || (words.len() > numbers.len() && distinct_words > distinct_numbers) {
             column.kind = Kind::Text;
             column.words = Some(Box::new(Words {
                 example: example.to_text().into_owned(),

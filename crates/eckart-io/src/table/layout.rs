@@ -38,11 +38,14 @@ impl Layout {
 struct Row<'a> {
     record: &'a Record,
     values: Vec<Value>,
+    numbers: usize,
 }
 
-impl Row<'_> {
-    fn numbers(&self) -> usize {
-        self.values.iter().filter(|v| v.is_numeric()).count()
+impl<'a> Row<'a> {
+    fn new(record: &'a Record, notation: &Notation) -> Self {
+        let values: Vec<Value> = record.cells.iter().map(|cell| notation.value(cell)).collect();
+        let numbers = values.iter().filter(|value| value.is_numeric()).count();
+        Self { record, values, numbers }
     }
 
     fn filled(&self) -> usize {
@@ -50,7 +53,7 @@ impl Row<'_> {
     }
 
     fn is_comment(&self) -> bool {
-        is_comment(&self.record.cells) && self.numbers() == 0
+        is_comment(&self.record.cells) && self.numbers == 0
     }
 }
 
@@ -67,14 +70,9 @@ pub(crate) fn find_layout(
     notation: &Notation,
     header: Option<bool>,
 ) -> Result<Layout, String> {
-    let rows: Vec<Row<'_>> = (sample.iter())
-        .map(|record| Row {
-            record,
-            values: record.cells.iter().map(|c| notation.value(c)).collect(),
-        })
-        .collect();
+    let rows: Vec<Row<'_>> = sample.iter().map(|record| Row::new(record, notation)).collect();
     let runs = || rows.chunk_by(|a, b| a.values.len() == b.values.len());
-    let numbers = |run: &[Row<'_>]| run.iter().map(Row::numbers).sum::<usize>();
+    let numbers = |run: &[Row<'_>]| run.iter().map(|row| row.numbers).sum::<usize>();
     let richest = runs().rev().max_by_key(|run| (numbers(run), run.len()));
     let body = Body::new(richest.unwrap_or(&rows), notation);
     match header {
@@ -101,7 +99,7 @@ fn headless(rows: &[Row<'_>], top: usize) -> Layout {
 impl<'a> Body<'a> {
     fn new(rows: &'a [Row<'a>], notation: &'a Notation) -> Self {
         let is_numeric = |column: usize| {
-            let values = rows.iter().filter(|row| row.numbers() > 0);
+            let values = rows.iter().filter(|row| row.numbers > 0);
             let values = values.map(|row| row.values[column]);
             let numbers = values.clone().filter(|value| value.is_numeric()).count();
             numbers > 0 && numbers >= values.filter(|&value| value == Value::Word).count()
@@ -164,8 +162,8 @@ impl<'a> Body<'a> {
     /// The first row that is not plainly a comment or a title.
     fn top(&self, rows: &[Row<'_>]) -> usize {
         let is_title = |row: &Row<'_>| {
-            let is_sentence = row.numbers() * 2 < row.filled() && row.filled() > self.width() + 1;
-            let stands_alone = row.filled() == 1 && row.numbers() == 0 && self.width() > 1;
+            let is_sentence = row.numbers * 2 < row.filled() && row.filled() > self.width() + 1;
+            let stands_alone = row.filled() == 1 && row.numbers == 0 && self.width() > 1;
             let is_note = is_comment(&row.record.cells) && row.values.len() != self.width();
             row.is_comment() || is_note || is_sentence || stands_alone
         };
@@ -187,7 +185,14 @@ impl<'a> Body<'a> {
             (words > numbers && 2 * words > self.numeric_columns()).then_some(words)
         };
         let nearest = (0..data).rev().find(|&index| words_in(index).is_some())?;
-        // That may be a row of stray words below the header, so the first of the wordiest wins.
+        let line = |index: usize| rows[index].record.line;
+        let is_set_apart = nearest > 0
+            && line(nearest - 1) + 1 < line(nearest)
+            && line(nearest) + 1 == line(nearest + 1);
+        if is_set_apart && words_in(nearest) >= Some(self.numeric_columns().max(2)) {
+            return self.headed_by(rows, nearest);
+        }
+        // It may be a row of stray words below the header, so the first of the wordiest wins.
         let block = (0..=nearest).rev().take_while(|&index| {
             index == nearest || (!rows[index].is_comment() && self.as_names(&rows[index]).is_some())
         });
@@ -217,7 +222,7 @@ impl<'a> Body<'a> {
         while names.len() > width && names.last()?.is_empty() {
             names.pop();
         }
-        let data = || self.rows.iter().filter(|row| row.numbers() > 0);
+        let data = || self.rows.iter().filter(|row| row.numbers > 0);
         if names.len() + 1 == width {
             if data().all(|row| row.record.cells[width - 1].is_empty()) {
                 names.push(Cell::EMPTY);
@@ -263,7 +268,9 @@ impl<'a> Body<'a> {
         let labels_below = names[0].is_empty()
             && !below.is_empty()
             && below.iter().all(|row| !row.record.cells[0].is_empty())
-            && (!self.numeric[0] || counts || (numbers == [0.0] && data.len() >= ENOUGH_ROWS));
+            && (!self.numeric[0]
+                || (counts && numbers[0] == 0.0)
+                || ((counts || numbers == [0.0]) && data.len() >= ENOUGH_ROWS));
         let years = ascends(&numbers) && are_years(&numbers) && most(&|row| !are_years(row));
 
         if only_it_is_quoted

@@ -14,6 +14,9 @@ use super::{Column, Kind, MAX_COLUMNS, ReadOptions, quoted};
 /// What pandas calls the column of row labels, once it has lost its empty name.
 const INDEX_NAMES: [&str; 2] = ["Unnamed: 0", "__index_level_0__"];
 
+/// A row of words this near the top may be the true header, below titles that look like a table.
+const MAX_TITLE_LINES: u64 = 30;
+
 pub(crate) struct Part {
     pub(crate) path: PathBuf,
     pub(crate) format: Box<dyn Format>,
@@ -246,12 +249,19 @@ impl Part {
     pub(crate) fn not_a_number(
         &self,
         line: u64,
+        cells: &[Cell<'_>],
         at: usize,
-        cell: &Cell<'_>,
         value: Value,
     ) -> String {
-        let (name, text) = (self.name(at), quoted(&cell.to_text()));
+        let (name, text) = (self.name(at), quoted(&cells[at].to_text()));
+        let could_be_header = (2..=self.first_line + MAX_TITLE_LINES).contains(&line)
+            && cells.iter().all(|cell| !self.notation.value(cell).is_numeric());
         let problem = match value {
+            Value::Word if could_be_header => format!(
+                "{}; if this row is the header, pass --skip-lines 1-{}",
+                stray_word(&text, name, line),
+                line - 1
+            ),
             Value::Unclear => format!(
                 "the decimal mark of {text} is in doubt, or differs from the rest of the file; \
                  pass --decimal point or --decimal comma"

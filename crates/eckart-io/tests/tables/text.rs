@@ -37,6 +37,8 @@ fn spellings_of_one_table_give_its_numbers() {
         format!("Exported:,2026-03-01\n# 3 rows\n{CLEAN}"),
         format!("{CLEAN}Total,9.5,4004.25\n,,\n"),
         format!("```csv\n{CLEAN}```\n"),
+        "Plot sizes\n\na b\n1.5 -2\n3 4000.25\n5 6\n".to_owned(),
+        "plot\ta\tb\nRow 101\t1.5\t-2\nRow 102\t3\t4000.25\nRow 103\t5\t6\n".to_owned(),
         "# a b\n1.5 -2\n3 4000.25\n5 6\n".to_owned(),
         ",a,b\n0,1.5,-2\n1,3,4000.25\n2,5,6\n".to_owned(),
         "\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 3 4000.25\n\"3\" 5 6\n".to_owned(),
@@ -91,6 +93,7 @@ fn what_is_ambiguous_names_the_flag_that_settles_it() {
         assert_eq!(read_with(text, &options).unwrap().rows[1][0], Some(value));
     }
     assert_refused(read("a;b\n1,5;2,5\n3,5;4.5\n"), &["line 3", "column \"b\"", "--decimal"]);
+    assert_refused(read("g,g\na,b\n1,2\n"), &["line 2", "--skip-lines 1-1"]);
     assert_refused(read("a\n1,5\n2,5\n"), &["--separator"]);
 }
 
@@ -113,6 +116,7 @@ fn a_stray_word_is_an_error_wherever_it_stands() {
         let line = format!("line {},", before + 2);
         assert_refused(read(text), &[&line, "column \"a\"", "\"oops\"", "--na"]);
     }
+    assert_refused(read("a,b\noops,1\noops,2\n3,4\n"), &["line 2,", "\"oops\""]);
     let late = format!("plot,a\n{}{}", "q,pending\n".repeat(5000), rows(9000));
     assert_refused(read(late), &["line 2,", "\"pending\""]);
     assert_refused(read("a,b\n1,2\ninf,3\n"), &["line 3", "column \"a\"", "infinite"]);

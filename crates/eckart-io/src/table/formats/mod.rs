@@ -125,14 +125,19 @@ pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Opened, Fault> 
         npy::open(source)
     } else if magic.starts_with(b"PK\x03\x04") {
         sheet::open(source, options)
-    } else if matches!(magic[..], [b'P', b'A', b'R', b'1', next, ..] if next.is_ascii_control() && !next.is_ascii_whitespace())
-    {
+    } else if is_parquet(&magic) {
         parquet::open(source, options)
     } else if market::is_announced_by(&magic, options) {
         market::open(&source, options)
     } else {
         delimited::open(source, options)
     }
+}
+
+/// A text table could start with the same four letters, but not with Parquet's next byte.
+fn is_parquet(magic: &[u8]) -> bool {
+    let next = magic.strip_prefix(b"PAR1").and_then(<[u8]>::first);
+    next.is_some_and(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
 }
 
 /// Pieces of a format that knows its number of rows: `read` fetches what a range of them needs.

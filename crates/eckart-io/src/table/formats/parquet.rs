@@ -99,7 +99,6 @@ fn push_rows(
 }
 
 /// Some rows of one column, in one of the two vectors.
-#[derive(Default)]
 struct Values {
     numbers: Vec<f64>,
     cells: Vec<Cell<'static>>,
@@ -115,6 +114,7 @@ impl Values {
     }
 
     /// Numbers are kept bare until the first cell that is not one.
+    #[inline]
     fn push(&mut self, cell: Cell<'static>) {
         match cell {
             Cell::Number(number) if self.cells.is_empty() => self.numbers.push(number),
@@ -150,7 +150,11 @@ impl Cursor {
     }
 
     fn read(&mut self, mut rows: usize) -> Result<Vec<Values>, ParquetError> {
-        let mut columns: Vec<Values> = self.wanted.iter().map(|_| Values::default()).collect();
+        let mut columns: Vec<Values> = self
+            .wanted
+            .iter()
+            .map(|_| Values { numbers: Vec::with_capacity(rows), cells: Vec::new() })
+            .collect();
         while rows > 0 {
             if self.left_in_group == 0 {
                 self.start_group()?;
@@ -217,7 +221,8 @@ impl Run<'_> {
         reader: &mut ColumnReaderImpl<T>,
         to_cell: impl Fn(T::T) -> Cell<'static>,
     ) -> Result<(), ParquetError> {
-        let (mut levels, mut present) = (Vec::new(), Vec::new());
+        let (mut levels, mut present) =
+            (Vec::with_capacity(self.rows), Vec::with_capacity(self.rows));
         if reader.read_records(self.rows, Some(&mut levels), None, &mut present)?.0 < self.rows {
             return Err(too_few_values());
         }
