@@ -136,6 +136,7 @@ impl<'a> Encoder<'a> {
             selection: Selection {
                 numbers,
                 texts,
+                expanded_width: design.width(),
                 watched: watched.filter(|&c| columns[c].kind == Kind::Text).collect(),
             },
             fills,

@@ -18,6 +18,8 @@ pub struct Selection {
     pub texts: Vec<usize>,
     /// Taken for text by their first rows; the pass fails if they turn out to be mostly numbers.
     pub watched: Vec<usize>,
+    /// How many numbers the caller makes of a row. Batches shrink if it is more than a row has.
+    pub expanded_width: usize,
 }
 
 /// Consecutive rows of one file.
@@ -58,6 +60,11 @@ impl<'a> Plan<'a> {
     pub(crate) fn new(part: &'a Part, part_index: usize, columns: Selection) -> Self {
         let copies_rows = columns.numbers.iter().copied().eq(0..part.width);
         Self { part, part_index, columns, copies_rows }
+    }
+
+    /// The size of a piece, in any unit, that expands to about the `usual` size.
+    pub(crate) fn shrink(&self, usual: usize) -> usize {
+        usual.div_ceil((self.columns.expanded_width / self.part.width).max(1))
     }
 
     /// Whether a row's cells matter only by their value as numbers.

@@ -119,6 +119,7 @@ impl Table {
             numbers: positions(&selection.numbers),
             texts: positions(&selection.texts),
             watched: positions(&selection.watched),
+            expanded_width: selection.expanded_width,
         };
         Plan::new(part, index, columns)
     }

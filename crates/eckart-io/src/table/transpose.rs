@@ -44,6 +44,7 @@ impl Table {
             watched: (0..self.columns().len()).filter(is_text).collect(),
             texts: labels.into_iter().collect(),
             numbers,
+            ..Selection::default()
         };
         let (mut rows, mut values, mut names) = (0, Vec::new(), Vec::new());
         let unpack = |batch: Batch<'_>| Ok((batch.rows(), batch.numbers, batch.texts));

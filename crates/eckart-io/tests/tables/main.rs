@@ -39,7 +39,7 @@ fn numbers_of(table: &mut Table) -> Result<Numbers> {
             .filter(|&c| table.columns()[c].words.is_some())
             .collect(),
         numbers,
-        texts: Vec::new(),
+        ..Selection::default()
     };
     let mut rows = Vec::new();
     let unpack = |batch: Batch<'_>| Ok::<_, Error>(batch.numbers);

@@ -6,7 +6,9 @@ use super::{Format, Head, Opened, Piece, Pieces, Sample};
 use crate::table::batch::{Builder, Plan};
 use crate::table::fault::Fault;
 use crate::table::source::Source;
-use crate::table::text::{Chunk, Chunks, Records, count_lines, decoded, infer_separator};
+use crate::table::text::{
+    CHUNK_BYTES, Chunk, Chunks, Records, count_lines, decoded, infer_separator,
+};
 use crate::table::{Kind, ReadOptions};
 
 /// The sample is cut from at least this much text...
@@ -35,7 +37,8 @@ pub(super) fn open(mut source: Source, options: &ReadOptions) -> Result<Opened, 
     sample.separator = Some(separator);
     if is_whole {
         // An unclosed quote explains more than the strange layout that it would cause.
-        Chunks::new(&head[..], Some(separator), 1).try_for_each(|chunk| chunk.map(drop))?;
+        Chunks::new(&head[..], Some(separator), 1, CHUNK_BYTES)
+            .try_for_each(|chunk| chunk.map(drop))?;
     }
     let format = Delimited { source, separator, options: options.clone() };
     Ok(Opened::new(format, Head::Cells(sample)))
@@ -60,9 +63,14 @@ fn read_head(source: &mut Source, options: &ReadOptions) -> Result<(Vec<u8>, boo
 }
 
 impl Format for Delimited {
-    fn pieces<'a>(&'a self, _: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
+    fn pieces<'a>(&'a self, plan: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
         let (reader, gauge) = self.source.pass()?;
-        let chunks = Chunks::new(decoded(reader, &self.options), Some(self.separator), 1);
+        let chunks = Chunks::new(
+            decoded(reader, &self.options),
+            Some(self.separator),
+            1,
+            plan.shrink(CHUNK_BYTES),
+        );
         Ok(Box::new(chunks.map(move |chunk| {
             let chunk = chunk?;
             Ok(Piece {

@@ -39,9 +39,9 @@ pub(crate) fn opened(
 }
 
 impl Format for Grid {
-    fn pieces<'a>(&'a self, _: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
+    fn pieces<'a>(&'a self, plan: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
         let rows_each = rows_per_piece(self.matrix.cols());
-        Ok(pieces_of_rows(self.matrix.rows(), rows_each, move |mut rows| {
+        Ok(pieces_of_rows(plan, self.matrix.rows(), rows_each, move |mut rows| {
             Ok(Box::new(move |builder| rows.try_for_each(|row| self.push(row, builder))))
         }))
     }

@@ -13,7 +13,7 @@ use crate::table::parallel::for_each_in_order;
 use crate::table::part::check_width;
 use crate::table::source::Source;
 use crate::table::sparse::Entry;
-use crate::table::text::{Chunk, Chunks, decoded};
+use crate::table::text::{CHUNK_BYTES, Chunk, Chunks, decoded};
 use crate::table::{Decimal, ReadOptions, SparseMatrix, quoted};
 
 const BANNER: &[u8] = b"%%matrixmarket";
@@ -54,7 +54,7 @@ pub(super) fn open(source: &Source, options: &ReadOptions) -> Result<Opened, Fau
     header.check_size(most_bytes)?;
 
     let (mut pieces, mut count) = (Vec::new(), 0);
-    let chunks = Chunks::new(reader, None, header.next_line);
+    let chunks = Chunks::new(reader, None, header.next_line, CHUNK_BYTES);
     let miscount = |held: &dyn std::fmt::Display| {
         format!("the header promises {} entries, and the file holds {held}", header.stored)
     };
@@ -254,9 +254,9 @@ pub(crate) fn opened(matrix: SparseMatrix) -> Opened {
 
 impl Format for SparseTable {
     /// For the callers that need dense rows, a few at a time.
-    fn pieces<'a>(&'a self, _: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
+    fn pieces<'a>(&'a self, plan: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
         let matrix = &self.0;
-        Ok(pieces_of_rows(matrix.rows(), rows_per_piece(matrix.cols()), move |mut rows| {
+        Ok(pieces_of_rows(plan, matrix.rows(), rows_per_piece(matrix.cols()), move |mut rows| {
             Ok(Box::new(move |builder| {
                 let mut numbers = vec![0.0; matrix.cols()];
                 rows.try_for_each(|row| {

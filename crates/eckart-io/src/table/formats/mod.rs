@@ -142,10 +142,12 @@ fn is_parquet(magic: &[u8]) -> bool {
 
 /// Pieces of a format that knows its number of rows: `read` fetches what a range of them needs.
 fn pieces_of_rows<'a>(
+    plan: &Plan<'_>,
     rows: usize,
     rows_each: usize,
     mut read: impl FnMut(Range<usize>) -> Result<Fill<'a>, Fault> + Send + 'a,
 ) -> Pieces<'a> {
+    let rows_each = plan.shrink(rows_each);
     Box::new((0..rows).step_by(rows_each).map(move |start| {
         let end = rows.min(start + rows_each);
         Ok(Piece {

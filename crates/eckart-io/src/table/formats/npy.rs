@@ -196,13 +196,13 @@ impl Npy {
 }
 
 impl Format for Npy {
-    fn pieces<'a>(&'a self, _: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
+    fn pieces<'a>(&'a self, plan: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
         let mut file = self.source.file()?;
         let mut rows_each = rows_per_piece(self.cols);
         if self.by_columns {
             rows_each = rows_each.max(COLUMN_RUN.min(MAX_BLOCK_CELLS / self.cols));
         }
-        Ok(pieces_of_rows(self.rows, rows_each, move |rows| {
+        Ok(pieces_of_rows(plan, self.rows, rows_each, move |rows| {
             let bytes = self.read(&mut file, &rows)?;
             Ok(Box::new(move |builder| self.push(rows, bytes, builder)))
         }))

@@ -69,7 +69,7 @@ impl Format for Parquet {
         cursor.wanted.sort_unstable();
         cursor.wanted.dedup();
         let rows_each = rows_per_piece(cursor.wanted.len()).max(MIN_ROWS_PER_PIECE);
-        Ok(pieces_of_rows(self.rows, rows_each, move |rows| {
+        Ok(pieces_of_rows(plan, self.rows, rows_each, move |rows| {
             let columns: Vec<_> =
                 cursor.read(rows.len())?.into_iter().zip(cursor.wanted.clone()).collect();
             Ok(Box::new(move |builder| push_rows(rows, &columns, builder)))

@@ -141,7 +141,7 @@ fn record((line, filled): &Row, width: usize) -> Record {
 impl Format for Sheet {
     fn pieces<'a>(&'a self, plan: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
         let width = plan.part.width;
-        Ok(pieces_of_rows(self.0.len(), rows_per_piece(width), move |rows| {
+        Ok(pieces_of_rows(plan, self.0.len(), rows_per_piece(width), move |rows| {
             Ok(Box::new(move |builder| {
                 let mut records = self.0[rows].iter().map(|row| record(row, width));
                 records.try_for_each(|record| builder.push_cells(record.line, &record.cells))

@@ -7,7 +7,7 @@ use memchr::{memchr, memchr_iter, memchr2, memrchr2};
 use crate::table::fault::Fault;
 
 /// A chunk and the numbers parsed from it stay in a core's cache.
-const CHUNK_BYTES: usize = 1 << 19;
+pub(crate) const CHUNK_BYTES: usize = 1 << 19;
 /// Room for five million numbers at full precision.
 const MAX_LINE_BYTES: usize = 1 << 27;
 
@@ -29,14 +29,13 @@ pub(crate) struct Chunks<R> {
 }
 
 impl<R: Read> Chunks<R> {
-    pub(crate) fn new(reader: R, separator: Option<u8>, first_line: u64) -> Self {
-        Self {
-            reader: Some(reader),
-            separator,
-            chunk_bytes: CHUNK_BYTES,
-            carry: Vec::new(),
-            line: first_line,
-        }
+    pub(crate) fn new(
+        reader: R,
+        separator: Option<u8>,
+        first_line: u64,
+        chunk_bytes: usize,
+    ) -> Self {
+        Self { reader: Some(reader), separator, chunk_bytes, carry: Vec::new(), line: first_line }
     }
 
     fn read(&mut self, mut reader: R) -> Result<Chunk, Fault> {
@@ -155,8 +154,7 @@ mod tests {
     use crate::table::cell::Record;
 
     fn records(text: &str, chunk_bytes: usize) -> Option<Vec<Record>> {
-        let mut chunks = Chunks::new(text.as_bytes(), Some(b','), 1);
-        chunks.chunk_bytes = chunk_bytes;
+        let chunks = Chunks::new(text.as_bytes(), Some(b','), 1, chunk_bytes);
         let mut all = Vec::new();
         for chunk in chunks {
             let chunk = chunk.ok()?;

@@ -8,7 +8,7 @@ use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub(crate) use chunks::{Chunk, Chunks, count_lines};
+pub(crate) use chunks::{CHUNK_BYTES, Chunk, Chunks, count_lines};
 pub(crate) use records::Records;
 pub(crate) use separator::infer_separator;
 
