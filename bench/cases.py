@@ -130,7 +130,7 @@ def streaming_suite() -> Iterator[Case]:
 
 def growth_suite() -> Iterator[Case]:
     """Pairs of cases, the second with ten times the rows."""
-    sizes = {"pca-narrow": 1_000_000, "pca-f32": 200_000, "sparse-pca": 20_000}
+    sizes = {"pca-narrow": 1_000_000, "pca-f32": 100_000, "sparse-pca": 20_000}
     sizes |= {"fit-narrow": 1_000_000, "fit-ill": 200_000, "partial-fit": 200_000, "csv": 240_000}
     for name, rows in sizes.items():
         yield variant(name, "x1", rows=rows)

@@ -1,0 +1,1 @@
+"""The accuracy promise, checked through the Python package against higher-precision answers."""
