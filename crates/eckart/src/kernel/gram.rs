@@ -16,6 +16,9 @@ const TILED_WIDTH: usize = 1024;
 /// When one matrix for each thread would take more than this, they all work on the same one.
 const PRIVATE_BYTES: usize = 64 << 20;
 
+/// Partial sums may take one part in this many of the input's size. More of them balance the threads.
+const INPUT_SHARE: usize = 24;
+
 /// Products of the columns of `[A B]`, where `A` has the `lead` first columns.
 #[derive(Clone)]
 pub(crate) struct Gram {
@@ -150,7 +153,8 @@ impl Standardized<'_> {
         let rows = if width <= NARROW_WIDTH { NARROW_ROWS } else { RUN_BYTES / size_of::<T>() };
         let bytes = lead.saturating_mul(width).saturating_mul(8);
         let flops_each = ((lead + READ_FLOPS) * width) as f64;
-        let mut split = Split::new(self.length(), rows, flops_each, bytes + width * RUN_BYTES / 8);
+        let budget = self.length().saturating_mul(width * size_of::<T>()) / INPUT_SHARE;
+        let mut split = Split::with_budget(self.length(), rows, flops_each, bytes, budget);
         if width > TILED_WIDTH && bytes.saturating_mul(split.threads()) > PRIVATE_BYTES {
             split = split.sequential();
         }

@@ -95,10 +95,21 @@ pub(crate) struct Split {
 impl Split {
     /// `flops_each` is the work for one index, and `state_bytes` what one part allocates.
     pub(crate) fn new(length: usize, block: usize, flops_each: f64, state_bytes: usize) -> Self {
+        Self::with_budget(length, block, flops_each, state_bytes, 0)
+    }
+
+    /// Like [`Self::new`], where the states together may take `budget` bytes if that is more.
+    pub(super) fn with_budget(
+        length: usize,
+        block: usize,
+        flops_each: f64,
+        state_bytes: usize,
+        budget: usize,
+    ) -> Self {
         let block = block.clamp(1, length.max(1));
         let blocks = length.div_ceil(block).max(1);
         let threads = threads_for(length as f64 * flops_each).min(blocks);
-        let affordable = (STATE_BUDGET / state_bytes.max(1) / threads).max(1);
+        let affordable = (STATE_BUDGET.max(budget) / state_bytes.max(1) / threads).max(1);
         let balanced = if threads > 1 { PARTS_PER_THREAD } else { 1 };
         let each = balanced.max(blocks / threads / BLOCKS_PER_PART).min(affordable);
         Self { length, block, parts: (threads * each).min(blocks), threads }

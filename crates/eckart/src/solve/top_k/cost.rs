@@ -43,7 +43,7 @@ pub(super) fn lanczos(size: usize, count: usize, block: usize, pass: f64) -> f64
         + 3.0 * full_eigen(vectors as usize)
 }
 
-fn top_eigen(size: usize, count: usize) -> f64 {
+pub(super) fn top_eigen(size: usize, count: usize) -> f64 {
     let shape = Shape::square(size);
     lanczos(size, count, shape.block(), shape.symmetric_pass()).min(full_eigen(size))
 }

@@ -127,13 +127,18 @@ impl Leading {
         let a = if wide { a.transpose() } else { a };
         let shape = Shape { long: a.length(), short: a.width(), sparse: a.sparse() };
         let operator = SparseOperator::or_dense(a.clone())?;
+        let mut spent = 0.0;
         let mut leading = Self::grown(count, shape.short, Some(norm), |attempt, too_few| {
             if Plan::needs_factor(shape, count, goal) {
                 return Self::by_factor(&a, None);
             }
             let plan = Plan::new(shape, attempt, goal);
+            // One Gram matrix serves every count, while each try by Lanczos starts anew. So with a
+            // target, Lanczos must leave room for a larger try after this one.
+            let tries = if matches!(count, Count::Leaving(_)) { 3.0 } else { 1.0 };
+            let (rival, double) = ((plan.cost(shape, attempt) - spent) / tries, Precision::Double);
             if plan.lanczos && gram.is_none() {
-                let (rival, double) = (plan.cost(shape, attempt), Precision::Double);
+                spent += shape.lanczos(attempt).min(f64::MAX);
                 if let Some(leading) = Self::by_rough_lanczos(&a, shape, attempt, goal, rival)? {
                     return Ok(leading);
                 }

@@ -1,12 +1,14 @@
 //! Singular triplets from the eigenpairs of the Gram matrix, where a check shows that squaring
 //! cost too little to matter.
 
+use super::cost;
 use super::eigenpairs::largest_pairs;
 use super::goal::{Count, Goal};
 use super::lanczos::Ritz;
 use super::leading::Leading;
 use crate::accuracy::Method;
 use crate::error::Result;
+use crate::factor::{Vectors, symmetric_eigen};
 use crate::kernel::{Columns, Gram, Standardized, Update, multiply, multiply_into, vector};
 use crate::matrix::{Matrix, Operator, Precision};
 
@@ -87,12 +89,13 @@ impl RoundedGram {
     pub(super) fn count_for(&self, count: Count, norm: f64) -> Result<usize> {
         /// Eigenvalues converge twice as fast as residuals, so this is plenty for a sum of them.
         const TOLERANCE: f64 = 1e-6;
+        let size = self.matrix.rows();
         let values = |count| {
-            Ok(largest_pairs(&self.matrix, count, TOLERANCE)?
-                .values
-                .iter()
-                .map(|x| x.max(0.0).sqrt())
-                .collect())
+            let squares = match cost::top_eigen(size, count) < cost::full_eigen(size) / 4.0 {
+                true => largest_pairs(&self.matrix, count, TOLERANCE)?.values,
+                false => symmetric_eigen(self.matrix.clone(), Vectors::None)?.0,
+            };
+            Ok(squares.iter().map(|square| square.max(0.0).sqrt()).collect())
         };
         count.resolve(self.matrix.rows(), norm, values)
     }
