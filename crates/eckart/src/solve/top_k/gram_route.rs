@@ -80,7 +80,11 @@ impl RoundedGram {
         for i in 0..pairs.values.len() {
             let error = self.error_along(pairs.vectors.col(i));
             pairs.residuals[i] += error;
-            pairs.errors[i] += error;
+            // Along a vector whose entries share a sign, the roundings need not cancel.
+            pairs.errors[i] += error
+                + ENTRY_ROUNDINGS
+                    * (self.precision.epsilon() + 2.0 * f64::EPSILON)
+                    * pairs.values[i].abs();
         }
         Ok(Leading::from_squares(Ritz { passes: 1, ..pairs }, count, goal, Method::Gram))
     }

@@ -173,7 +173,7 @@ impl Leading {
         power: f64,
     ) -> (Accuracy, usize) {
         /// A value must be this far above its error to count as more than zero.
-        const SIGNIFICANT: f64 = 2.0;
+        const SIGNIFICANT: f64 = 8.0;
         let error = |i: usize| {
             let size =
                 norms.map_or(2.0 * self.values[0], |norms| weighted_sum(self.v.col(i), norms));
