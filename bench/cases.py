@@ -62,7 +62,7 @@ class Case:
             self.k and f"k={self.k}",
             self.dtype == "f32" and "f32",
             self.order == "F" and "column order",
-            self.kind != "decaying" and self.kind,
+            self.kind != "decaying" and ("sparse " * self.sparse + self.kind),
             self.threads and f"threads={self.threads}",
             self.setting,
         )

@@ -90,15 +90,14 @@ def chart(rows: Rows, file: Path) -> None:
     figure = Figure(figsize=(8.5, 0.3 * len(cases) + 1.1), layout="constrained")
     axes = figure.subplots()
     axes.barh(titles, [times - 1 for times in ratios], left=1, height=0.62, color="#7fb2d9")
-    axes.plot(targets, titles, "|", color="#222222", markersize=12, label="target")
+    axes.plot(targets, titles, "|", color="#222222", markersize=12)
     for title, times, target in zip(titles, ratios, targets, strict=True):
         axes.text(1.05 * max(times, target), title, f"{times:.1f}×", va="center")
     axes.set_xscale("log", base=2)
-    axes.set_xlim(0.9 * min(1, *ratios), 1.4 * max(*ratios, *targets))
+    axes.set_xlim(0.9 * min(1, *ratios), 1.5 * max(*ratios, *targets))
     axes.xaxis.set_major_formatter("{x:g}×")
-    axes.set_xlabel("Eckart's speed over the fastest peer with a right answer")
+    axes.set_xlabel("Eckart's speed over the fastest right peer (ticks mark targets)")
     axes.set_ylim(len(cases) - 0.4, -0.6)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
     with matplotlib.rc_context({"svg.hashsalt": "eckart"}):  # The same results give the same file.
         figure.savefig(file, metadata={"Date": None})
