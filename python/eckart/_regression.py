@@ -71,7 +71,7 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Resumable):
 
     def score(self, X: Table, y: Table, sample_weight: Table = None) -> float:
         """R² of the predictions for X. Of a Dask collection, only they and y are gathered."""
-        given = [y, self.predict(X), sample_weight]
+        given: list[Table] = [y, self.predict(X), sample_weight]
         y, predicted, sample_weight = (each.compute() if is_dask(each) else each for each in given)
         return float(r2_score(y, predicted, sample_weight=sample_weight))
 
