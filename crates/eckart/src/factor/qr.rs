@@ -1,17 +1,16 @@
 //! QR factorizations.
 
-use faer::dyn_stack::MemStack;
-use faer::linalg::qr::col_pivoting::factor::{qr_in_place, qr_in_place_scratch};
 use faer::prelude::{Reborrow, ReborrowMut};
 
-use super::support::{normalize, scratch};
+use super::householder::make_reflection;
+use super::support::normalize;
 use super::tall::{CholeskyStep, ImplicitQ};
 use super::{Householder, Quality, TallFactor, Vectors, finished, read_right_side, triangular};
 use crate::error::{Error, Input, Result};
 use crate::kernel::{
-    Gram, Standardized, Update, multiply, multiply_into, solve_right, vector, widen, with_threads,
+    Gram, Split, Standardized, Update, multiply, multiply_into, solve_right, vector, widen,
 };
-use crate::matrix::{Data, Matrix, Mut, Precision, Real, View};
+use crate::matrix::{Data, Matrix, Mut, Precision, Real, View, column_mut};
 
 /// `A = Q R`, with orthonormal columns in `Q` and `R` upper triangular. The signs are LAPACK's on
 /// every route.
@@ -190,29 +189,36 @@ fn pivoted_qr(a: Data) -> Result<((Matrix, Matrix), Vec<usize>)> {
     Ok(((multiply(q.mat(), pivoted.q(q.cols())?.mat())?, pivoted.r), order))
 }
 
-/// The order in which pivoted QR takes the columns. Only this is used of faer's factorization.
+/// The order in which pivoted QR takes the columns. The remaining norms are measured at every step:
+/// faer updates them by subtraction, and then takes dependent columns before independent ones.
 pub(crate) fn pivot_order(mut a: Matrix) -> Result<Vec<usize>> {
+    const COLUMNS: usize = 32;
     let (rows, cols) = (a.rows(), a.cols());
-    let (mut order, mut inverse) = ((0..cols).collect::<Vec<_>>(), vec![0; cols]);
-    if rows.min(cols) > 0 {
-        normalize(&mut a);
-        let mut coefficients = Matrix::<f64>::zeros(1, rows.min(cols))?;
-        with_threads(2.0 * (rows * cols) as f64 * rows.min(cols) as f64, |par| {
-            let defaults = Default::default();
-            let mut memory =
-                scratch(qr_in_place_scratch::<usize, f64>(rows, cols, 1, par, defaults))?;
-            let (a, coefficients) = (a.mat_mut(), coefficients.mat_mut());
-            qr_in_place(
-                a,
-                coefficients,
-                &mut order,
-                &mut inverse,
-                par,
-                MemStack::new(&mut memory),
-                defaults,
-            );
-            Ok::<_, Error>(())
-        })?;
+    normalize(&mut a);
+    // A last row holds the norm of what is left of each column.
+    let mut a = Matrix::stack(a.mat(), Matrix::zeros(1, cols)?.mat())?;
+    (0..cols).for_each(|j| a[(rows, j)] = vector::norm(a.col(j)));
+    let mut order: Vec<usize> = (0..cols).collect();
+    for k in 0..rows.min(cols) {
+        let best =
+            (k..cols).fold(k, |best, j| if a[(rows, j)] > a[(rows, best)] { j } else { best });
+        let mut v = a.col(best)[k..rows].to_vec();
+        a.values_mut().copy_within(k * (rows + 1)..(k + 1) * (rows + 1), best * (rows + 1));
+        order.swap(k, best);
+        let (_, tau) = make_reflection(&mut v);
+        Split::new(cols - k - 1, COLUMNS, 32.0 * v.len() as f64, 0).write(
+            a.mat_mut().get_mut(k.., k + 1..).transpose_mut(),
+            || Ok(()),
+            |(), _, columns| {
+                let mut columns = columns.transpose_mut();
+                for j in 0..columns.ncols() {
+                    let (x, norm) = column_mut(columns.rb_mut(), j).split_at_mut(v.len());
+                    vector::add_scaled(x, -tau * vector::dot(&v, x), &v);
+                    norm[0] = vector::norm(&x[1..]);
+                }
+                Ok(())
+            },
+        )?;
     }
     Ok(order)
 }

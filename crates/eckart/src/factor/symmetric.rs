@@ -99,14 +99,25 @@ pub(crate) fn symmetric_eigen(a: Matrix, vectors: Vectors) -> Result<Pairs> {
 pub(crate) fn leading_eigen(mut a: Matrix, count: usize) -> Result<Pairs> {
     let (scale, vectors) =
         (normalize(&mut a), if count == 0 { Vectors::None } else { Vectors::Full });
-    let mut pairs =
-        if count > 0 && a.rows() >= DIVIDE_SIZE { by_division(&a, count)? } else { None };
+    let mut pairs = match count {
+        0 if a.rows() >= DIVIDE_SIZE / 2 => values_alone(&a)?,
+        1.. if a.rows() >= DIVIDE_SIZE => by_division(&a, count)?,
+        _ => None,
+    };
     if pairs.is_none() && a.rows() > TINY {
         pairs = by_qr_iteration(&a, vectors)?;
     }
     let (mut values, vectors) = pairs.map_or_else(|| jacobi_eigen(a, vectors), Ok)?;
     vector::scale(&mut values, scale.recip());
     Ok((values, vectors))
+}
+
+/// The eigenvalues of the tridiagonal form, if they pass the check.
+fn values_alone(a: &Matrix) -> Result<Option<Pairs>> {
+    let values = Tridiagonal::new(Standardized::copy(a.into())?)?.eigenvalues();
+    let Some(mut values) = values.filter(|values| norm_agrees(a, values)) else { return Ok(None) };
+    values.sort_by(|a, b| b.total_cmp(a));
+    Ok(Some((values, Matrix::zeros(0, 0)?)))
 }
 
 /// Divide and conquer on the tridiagonal form, if its result passes the check.

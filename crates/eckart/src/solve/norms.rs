@@ -3,7 +3,7 @@
 use crate::error::{Error, Input, Result};
 use crate::factor::{Lu, Vectors, svd_of};
 use crate::kernel::{map_parallel, vector, widen};
-use crate::matrix::{Data, Order, Real, View, narrow};
+use crate::matrix::{Data, Order, Real, Values, View, narrow};
 
 /// A measure of a matrix's size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,11 +111,15 @@ fn norms_of_rows(a: Data, p: f64) -> Vec<f64> {
                 let tile = rows.column_range(piece * TILE.1..a.cols().min((piece + 1) * TILE.1)).0;
                 for i in 0..tile.nrows() {
                     buffer.clear();
-                    match tile.row(i).try_as_row_major() {
-                        Some(row) => buffer.extend(row.as_slice().iter().map(|x| x.to_f64())),
+                    let row =
+                        tile.row(i).try_as_row_major().map(|row| T::erase_slice(row.as_slice()));
+                    match row {
+                        Some(Values::F64(_)) => {}
+                        Some(Values::F32(row)) => buffer.extend(row.iter().map(|x| x.to_f64())),
                         None => buffer.extend(tile.row(i).iter().map(|x| x.to_f64())),
                     }
-                    pieces[i * count + piece] = p_norm(&buffer, p);
+                    pieces[i * count + piece] =
+                        p_norm(if let Some(Values::F64(row)) = row { row } else { &buffer }, p);
                 }
             }
             norms.extend(

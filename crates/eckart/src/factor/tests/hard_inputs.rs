@@ -94,6 +94,19 @@ fn scaling_a_matrix_scales_its_decompositions() {
 }
 
 #[test]
+fn pivots_follow_a_spectrum_down_to_rounding() {
+    let value = |i: usize| f64::EPSILON.powf(i as f64 / 12.0);
+    let diagonal = Matrix::from_fn(13, 31, |i, j| if i == j { value(i) } else { 0.0 });
+    for seed in 0..200 {
+        let qr = PivotedQr::new(&mixed(&diagonal, false, &mut Rng::with_seed(seed))).unwrap();
+        for i in 0..12 {
+            let share = qr.r()[(i, i)].abs() / value(i);
+            assert!((0.1..10.0).contains(&share), "seed {seed}, pivot {i}: {share}");
+        }
+    }
+}
+
+#[test]
 fn the_check_refuses_a_slightly_wrong_decomposition() {
     let a = Matrix::random(40, 40, &mut Rng::with_seed(3));
     let (mut u, values, v) = Svd::new(&a).unwrap().into_parts();
@@ -196,6 +209,7 @@ fn the_tridiagonal_collection_meets_the_ratios() {
                 (judge(path.to_str().unwrap(), &a), SymmetricEigen::new(&a).unwrap());
             judge.symmetric_eigen(eigen.values(), eigen.vectors());
             judge.same_values(eigen.values(), &expected);
+            judge.same_values(&symmetric_eigenvalues(&a, None).unwrap(), &expected);
         }
     }
 }
