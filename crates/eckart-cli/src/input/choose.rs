@@ -107,6 +107,15 @@ pub(super) fn match_inputs(
     args: &ColumnArgs,
 ) -> Result<(Design, Option<String>)> {
     let table = &opened.table;
+    let is_number = |input: &Input| input.column.parse::<f64>().is_ok();
+    let has_numbers_as_names = inputs.as_ref().is_some_and(|inputs| inputs.iter().all(is_number));
+    if has_numbers_as_names && !table.is_named() && opened.options.header.is_none() {
+        return Err(Failure::input(format!(
+            "the model's column names are numbers, so the first row of {} could be names or data; \
+             pass --header or --no-header",
+            table.path().display()
+        )));
+    }
     let is_category = |input: &Input| matches!(input.coding, Coding::Category { .. });
     let expansion = Expansion { degree: 1, intercept: true, categories: &[] };
     let wishes = Wishes {

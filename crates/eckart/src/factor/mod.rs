@@ -33,7 +33,7 @@ pub(crate) use householder::Householder;
 pub(crate) use jacobi::jacobi_svd;
 pub(crate) use qr::{orthonormalize, pivot_order};
 pub(crate) use support::{Vectors, check_symmetric, finished, read_right_side, sort_descending};
-pub(crate) use svd::{INPUT_ROUNDINGS, Triplets, WORKING_ROUNDINGS, svd, svd_of};
+pub(crate) use svd::{INPUT_ROUNDINGS, Triplets, WORKING_ROUNDINGS, svd, svd_of, zero_roundings};
 pub(crate) use symmetric::{leading_eigen, symmetric_eigen};
 pub(crate) use tall::{Quality, TallFactor};
 pub(crate) use trapezoid::{Pile, Trapezoid};

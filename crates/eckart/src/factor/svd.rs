@@ -105,8 +105,9 @@ pub fn singular_values<'a, T: Real>(a: impl Into<View<'a, T>>) -> Result<Vec<T>>
 /// The size at or below which a singular value counts as zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Cutoff {
-    /// What rounding the entries and the decomposition can produce: `(2·ε·‖A‖F + 16·ε₆₄·σ₁)`, with
-    /// the ε of the input's type. It does not grow with the number of rows.
+    /// What rounding the entries and the decomposition can produce: `2·ε·‖A‖F`, with the ε of the
+    /// input's type, plus `64 + 2·min(m, n)` roundings of `σ₁` in `f64`. It does not grow with the
+    /// longer side.
     #[default]
     Default,
     /// This multiple of the largest singular value.
@@ -117,8 +118,15 @@ pub enum Cutoff {
 
 /// Roundings of the input's type by which data that is dependent on paper may miss being so.
 pub(crate) const INPUT_ROUNDINGS: f64 = 2.0;
-/// Roundings of the largest singular value that a stable decomposition may add to any other.
+/// Roundings of the largest singular value that a stable decomposition usually adds to any other.
 pub(crate) const WORKING_ROUNDINGS: f64 = 16.0;
+
+/// What it can add to a value that should be zero, for a matrix with this shorter side. Repeated
+/// rows or columns are rounded alike, so their errors add up: to three quarters of a rounding for
+/// each column in measurements, for LAPACK as well.
+pub(crate) fn zero_roundings(short: usize) -> f64 {
+    4.0 * WORKING_ROUNDINGS + 2.0 * short as f64
+}
 
 impl Cutoff {
     pub(crate) fn rank(self, values: &[f64], precision: Precision) -> usize {
@@ -126,7 +134,7 @@ impl Cutoff {
         let threshold = match self {
             Self::Default => {
                 INPUT_ROUNDINGS * precision.epsilon() * vector::norm(values)
-                    + WORKING_ROUNDINGS * f64::EPSILON * largest
+                    + zero_roundings(values.len()) * f64::EPSILON * largest
             }
             Self::Relative(share) => share.max(0.0) * largest,
             Self::Absolute(threshold) => threshold,

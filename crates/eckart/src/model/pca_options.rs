@@ -117,7 +117,7 @@ impl PcaOptions {
         check_size(rows, columns, weight)?;
         if weight <= 1.0 + NORMALIZED_SLACK {
             return Err(Error::NotEnoughData(match weight == rows as f64 {
-                true => "a variance needs at least 2 rows, but there is only 1 sample".into(),
+                true => "a variance needs at least 2 rows, but there is only 1 sample (row)".into(),
                 false => format!(
                     "weights are frequencies, and a variance needs them to sum to more than 1, but they sum to {weight:.4}"
                 ),

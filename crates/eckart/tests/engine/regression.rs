@@ -99,6 +99,32 @@ fn separate_dependencies_in_any_units_give_the_shortest_solution() {
     }
 }
 
+/// Equal rows are rounded alike, so their errors add up instead of cancelling.
+#[test]
+fn repeated_rows_do_not_raise_the_rank() {
+    for (rows, cols) in [(400, 16), (300, 300), (1000, 200), (200, 3000), (6000, 200)] {
+        let (distinct, mut pick) = (random(4, cols, 1), fastrand::Rng::with_seed(2));
+        let kinds: Vec<usize> = (0..rows).map(|_| pick.usize(..4)).collect();
+        let x = Matrix::from_fn(rows, cols, |i, j| (distinct[(kinds[i], j)] + 1.0).round());
+        let y: Vec<f64> = kinds.iter().map(|&kind| kind as f64).collect();
+        let model = fit(&x, &y, 0.0);
+        assert_eq!(model.rank, Some(3), "{rows}×{cols}");
+        assert!(distance(model.predict::<f64>(&x).unwrap().as_slice(), &y) < 1e-11);
+        assert_eq!(eckart::PcaOptions::default().fit(&x).unwrap().rank, 3, "{rows}×{cols}");
+        let ones = Matrix::from_fn(rows, cols, |_, _| 1.0);
+        assert_eq!(eckart::linalg::rank(&ones, Default::default()).unwrap(), 1, "{rows}×{cols}");
+    }
+}
+
+#[test]
+fn a_category_sorted_by_level_is_one_short_of_full_rank() {
+    for (rows, levels) in [(3000, 60), (5000, 14), (40_000, 100)] {
+        let x = Matrix::from_fn(rows, levels, |i, j| f64::from(i * levels / rows == j));
+        let model = fit(&x, random(rows, 1, 1).as_slice(), 0.0);
+        assert_eq!((model.rank, model.collinear.len()), (Some(levels - 1), levels));
+    }
+}
+
 #[test]
 fn wide_problems_have_the_shortest_solution_on_both_routes() {
     for (rows, cols) in [(8, 30), (40, 30_000)] {

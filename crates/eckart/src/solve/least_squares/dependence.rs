@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::factor::triangular::{self, Norms};
 use crate::factor::{
     Householder, INPUT_ROUNDINGS, Trapezoid, Vectors, WORKING_ROUNDINGS, pivot_order, svd,
+    zero_roundings,
 };
 use crate::kernel::{multiply, vector};
 use crate::matrix::{Matrix, Precision, Ref, column};
@@ -16,8 +17,8 @@ const BLURRED: f64 = 1e-2;
 const REFIT_FLOPS: f64 = 1e9;
 
 /// The singular value below which columns of unit norm are dependent.
-pub(super) fn rank_cutoff(precision: Precision, largest: f64) -> f64 {
-    2.0 * INPUT_ROUNDINGS * precision.epsilon() + WORKING_ROUNDINGS * f64::EPSILON * largest
+pub(super) fn rank_cutoff(precision: Precision, short: usize, largest: f64) -> f64 {
+    2.0 * INPUT_ROUNDINGS * precision.epsilon() + zero_roundings(short) * f64::EPSILON * largest
 }
 
 /// A least-squares problem restated on independent columns.
@@ -63,7 +64,11 @@ impl Basis {
         let unit = unit_columns(all.r(), &order)?;
         if unit.rows() == features {
             let norms = Norms::of(unit.mat());
-            if norms.inverse * rank_cutoff(precision, norms.forward) * CERTAINLY_INDEPENDENT < 1.0 {
+            if norms.inverse
+                * rank_cutoff(precision, features, norms.forward)
+                * CERTAINLY_INDEPENDENT
+                < 1.0
+            {
                 let (independent, relations, groups) = (order, Vec::new(), Vec::new());
                 return Ok(Self {
                     independent,
@@ -76,7 +81,7 @@ impl Basis {
             }
         }
         let values = svd(unit.clone(), Vectors::None)?.values;
-        let cutoff = rank_cutoff(precision, values.first().copied().unwrap_or(0.0));
+        let cutoff = rank_cutoff(precision, values.len(), values.first().copied().unwrap_or(0.0));
         let rank = values.iter().take_while(|&&value| value > cutoff).count();
         if rank < features {
             order = pivot_order(unit)?;

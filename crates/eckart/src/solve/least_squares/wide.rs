@@ -33,7 +33,8 @@ pub(super) fn solve(problem: Problem, rows: Rows, rounding: Rounding) -> Result<
     let inverse_norm = extremes.inverse * scale * vector::max_abs(&norms);
     let condition = inverse_norm * extremes.forward.max(1.0);
     if ridge == 0.0
-        && !(0.0..0.01).contains(&(inverse_norm * rank_cutoff(rounding.features, extremes.forward)))
+        && !(0.0..0.01)
+            .contains(&(inverse_norm * rank_cutoff(rounding.features, count, extremes.forward)))
     {
         return Ok(None);
     }

@@ -61,6 +61,16 @@ impl Leading {
         let Some(ritz) = two_sided.run_within(2.0 * alternative)? else { return Ok(None) };
         let Ritz { values, vectors: v, residuals, errors, .. } = ritz;
         let (passes, method) = (passes + 2 * ritz.passes, Method::Bidiagonalization);
-        Ok(Some(Self { values, v, u: None, residuals, errors, tail: None, passes, method }))
+        Ok(Some(Self {
+            values,
+            v,
+            u: None,
+            residuals,
+            errors,
+            zero_errors: 0.0,
+            tail: None,
+            passes,
+            method,
+        }))
     }
 }

@@ -4,7 +4,9 @@ use super::goal::Goal;
 use super::lanczos::{FLOOR_ROUNDINGS, Ritz};
 use crate::accuracy::{Accuracy, Method};
 use crate::error::Result;
-use crate::factor::{Vectors, WORKING_ROUNDINGS, jacobi_svd, sort_descending, svd, svd_of};
+use crate::factor::{
+    Vectors, WORKING_ROUNDINGS, jacobi_svd, sort_descending, svd, svd_of, zero_roundings,
+};
 use crate::kernel::{Standardized, multiply, vector};
 use crate::matrix::{Matrix, Operator, Precision};
 
@@ -18,6 +20,8 @@ pub(crate) struct Leading {
     pub(crate) residuals: Vec<f64>,
     /// What the computation may have added to each value.
     pub(super) errors: Vec<f64>,
+    /// How many times its error a value that should be zero can be.
+    pub(super) zero_errors: f64,
     /// The Frobenius norm of what the triplets leave of the matrix, if it is known.
     pub(crate) tail: Option<f64>,
     pub(crate) passes: usize,
@@ -60,6 +64,7 @@ impl Leading {
             u: None,
             residuals,
             errors,
+            zero_errors: 0.0,
             tail: None,
             passes,
             method,
@@ -95,6 +100,7 @@ impl Leading {
             u: None,
             residuals,
             errors,
+            zero_errors: zero_roundings(norms.len()) / (WORKING_ROUNDINGS / 2.0),
             tail: None,
             passes: 1,
             method,
@@ -181,10 +187,10 @@ impl Leading {
         };
         let relative: Vec<f64> =
             (0..self.values.len()).map(|i| error(i) / self.values[i]).collect();
-        let rank = relative
-            .iter()
-            .rposition(|&error| error < SIGNIFICANT.recip())
-            .map_or(0, |last| last + 1);
+        let is_real = |&i: &usize| {
+            relative[i] * SIGNIFICANT < 1.0 && self.values[i] > self.zero_errors * self.errors[i]
+        };
+        let rank = (0..relative.len()).rfind(is_real).map_or(0, |last| last + 1);
         let condition = rank.checked_sub(1).map_or(1.0, |last| self.values[0] / self.values[last]);
         // With no value above its error, only exact zeros can be trusted.
         let worst = if rank == 0 {
