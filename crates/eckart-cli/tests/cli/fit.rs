@@ -6,7 +6,7 @@ use super::*;
 
 /// y = 1 + 2x, and 10 more in the north and 20 more in the west.
 const REGIONS: &str = "id,x,region,y\na,1,west,23\nb,2,east,5\nc,3,north,17\nd,4,west,29\n\
-                       e,5,east,11\nf,7,north,25\ng,8,1\n";
+                       e,5,east,11\nf,7,north,25\ng,8,,1\n";
 
 #[test]
 fn a_line_with_its_standard_errors() {
@@ -31,7 +31,7 @@ fn a_line_with_its_standard_errors() {
 #[test]
 fn a_weight_of_two_is_the_row_twice() {
     let scratch = Scratch::new()
-        .with("w.csv", "x,w,y\n0,1,0\n1,2,2\n2,1,1\n9,9\n")
+        .with("w.csv", "x,w,y\n0,1,0\n1,2,2\n2,1,1\n9,,9\n")
         .with("t.csv", "x,y\n0,0\n1,2\n1,2\n2,1\n")
         .with("bad.csv", "x,w,y\n0,1,0\n\n1,-2,2\n");
     let (weighted, repeated) =

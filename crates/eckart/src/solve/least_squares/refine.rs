@@ -21,8 +21,8 @@ pub(super) enum Residuals {
 const MOST_STEPS: usize = 16;
 /// How far the true rate of convergence may exceed its estimate.
 const RATE_MARGIN: f64 = 8.0;
-/// Extended refinement goes this far below one rounding, so that coefficients that are small
-/// beside the others come out exact too.
+/// Extended refinement goes this far below one rounding, or further if a coefficient is smaller
+/// still, so that each comes out exact and not only the largest.
 const EXTENDED_REACH: f64 = 1e-8;
 
 impl System<'_> {
@@ -34,14 +34,13 @@ impl System<'_> {
     ) -> Result<()> {
         let norms = self.basis.norms;
         let rate = RATE_MARGIN * (self.reduced.error + f64::EPSILON * norms.condition());
-        // A ridge makes the coefficient of a column in small units small too.
-        let penalized = self.data_norms().into_iter().filter(|_| self.problem.ridge > 0.0);
-        let smallest_share = penalized.fold(1.0, f64::min);
-        // Targets have a norm near 1, so this is about a rounding of the fitted values.
-        let negligible = match residuals {
+        // Targets have a norm near 1, so these are shares of a rounding of the fitted values.
+        let negligible = |estimate: &Estimate| match residuals {
             Residuals::Working => f64::EPSILON / 4.0,
             Residuals::Extended => {
-                f64::EPSILON * EXTENDED_REACH.min(0.01 / norms.inverse) * smallest_share
+                let sizes = estimate.coefficients.as_slice().iter().map(|z| z.high.abs());
+                let smallest = sizes.filter(|&size| size > 0.0).fold(1.0, f64::min);
+                f64::EPSILON * EXTENDED_REACH.min(smallest / norms.inverse / 100.0)
             }
         };
         let mut previous = f64::INFINITY;
@@ -56,7 +55,7 @@ impl System<'_> {
             }
             self.apply(estimate, &gradient, &correction, &moves);
             estimate.fit_errors = moves.iter().map(|size| size * rate.min(1.0)).collect();
-            if size * rate <= negligible {
+            if size * rate <= negligible(estimate) {
                 break;
             }
             previous = size;

@@ -182,15 +182,12 @@ impl<'a> System<'a> {
         Ok(solution)
     }
 
-    /// The features' norms without the penalty's rows, which are exact and no part of the data.
-    pub(super) fn data_norms(&self) -> Vec<f64> {
-        (0..self.features()).map(|j| vector::other_leg(self.norms[j], self.damping(j))).collect()
-    }
-
     /// The worst relative error of any target's coefficients.
     fn error(&self, z: &Matrix, estimate: &Estimate, inverse: Option<&Matrix>) -> Result<f64> {
         let features = self.features();
-        let norms = self.data_norms();
+        // The penalty's rows are exact, so they are no part of a column's rounding.
+        let norms: Vec<f64> =
+            (0..features).map(|j| vector::other_leg(self.norms[j], self.damping(j))).collect();
         let shares: Vec<f64> = (0..features).map(|j| norms[j] / self.norms[j].max(1.0)).collect();
         let mut inverse_norm = self.basis.norms.inverse * vector::max_abs(&shares);
         if let Some(inverse) = inverse {
