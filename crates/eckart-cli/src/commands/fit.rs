@@ -9,6 +9,7 @@ use eckart_plot::report::{self, RegressionReport, Term};
 use serde::Serialize;
 use serde_json::json;
 
+use super::model_output::ModelOutputArgs;
 use super::values;
 use crate::Result;
 use crate::input::{
@@ -57,21 +58,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "OUT", help_heading = WRITING)]
     predictions: Option<PathBuf>,
 
-    /// Save the model, for `eckart apply` or Python's `eckart.load`
-    #[arg(long, value_name = "MODEL", help_heading = WRITING)]
-    save: Option<PathBuf>,
-
-    /// Write a page of charts that works offline
-    #[arg(long, value_name = "OUT.html", help_heading = WRITING)]
-    report: Option<PathBuf>,
-
-    /// The column that colours the report's points
-    #[arg(long, alias = "colour", value_name = "COLUMN", requires = "report", help_heading = WRITING)]
-    color: Option<String>,
-
-    /// Print JSON, with every digit
-    #[arg(long, help_heading = WRITING)]
-    json: bool,
+    #[command(flatten)]
+    output: ModelOutputArgs,
 
     #[command(flatten)]
     columns: ColumnArgs,
@@ -91,12 +79,12 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let requests = Requests {
         rows: args.predictions.as_deref(),
-        model: args.save.as_deref(),
-        report: args.report.as_deref(),
-        color: args.color.as_deref(),
+        model: args.output.save.as_deref(),
+        report: args.output.report.as_deref(),
+        color: args.output.color.as_deref(),
     };
     let inputs = args.input.files.iter().chain(&args.target_file);
-    let mut outputs = Outputs::create(&requests, inputs, args.json)?;
+    let mut outputs = Outputs::create(&requests, inputs, args.output.json)?;
     let (mut dataset, target) = open(args)?;
     outputs.prepare(&mut dataset)?;
     let rows = dataset.gather()?;
@@ -105,7 +93,7 @@ pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let options = RegressionOptions {
         intercept: !args.no_intercept,
         ridge: args.ridge.unwrap_or(0.0),
-        singular_values: args.report.is_some(),
+        singular_values: args.output.report.is_some(),
     };
     let regression = fit(&options, rows)?;
     let findings = Coefficients::new(&regression, &options, &account, target);
@@ -132,7 +120,7 @@ pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
             color_column,
         })
     })?;
-    output::print(&account, &findings, &advice, args.json, out)
+    output::print(&account, &findings, &advice, args.output.json, out)
 }
 
 /// The table and the name of its target.

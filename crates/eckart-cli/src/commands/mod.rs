@@ -7,6 +7,7 @@ mod decompress;
 mod explain;
 mod fit;
 mod inspect;
+mod model_output;
 mod pca;
 mod svd;
 mod values;

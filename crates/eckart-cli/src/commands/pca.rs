@@ -9,6 +9,7 @@ use eckart_plot::report::{self, PcaReport};
 use serde::Serialize;
 use serde_json::json;
 
+use super::model_output::ModelOutputArgs;
 use super::values;
 use crate::Result;
 use crate::failure::Failure;
@@ -49,21 +50,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "OUT", help_heading = WRITING)]
     scores: Option<PathBuf>,
 
-    /// Save the model, for `eckart apply` or Python's `eckart.load`
-    #[arg(long, value_name = "MODEL", help_heading = WRITING)]
-    save: Option<PathBuf>,
-
-    /// Write a page of charts that works offline
-    #[arg(long, value_name = "OUT.html", help_heading = WRITING)]
-    report: Option<PathBuf>,
-
-    /// The column that colours the report's points
-    #[arg(long, alias = "colour", value_name = "COLUMN", requires = "report", help_heading = WRITING)]
-    color: Option<String>,
-
-    /// Print JSON, with every digit
-    #[arg(long, help_heading = WRITING)]
-    json: bool,
+    #[command(flatten)]
+    output: ModelOutputArgs,
 
     #[command(flatten)]
     columns: ColumnArgs,
@@ -79,11 +67,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let requests = Requests {
         rows: args.scores.as_deref(),
-        model: args.save.as_deref(),
-        report: args.report.as_deref(),
-        color: args.color.as_deref(),
+        model: args.output.save.as_deref(),
+        report: args.output.report.as_deref(),
+        color: args.output.color.as_deref(),
     };
-    let mut outputs = Outputs::create(&requests, &args.input.files, args.json)?;
+    let mut outputs = Outputs::create(&requests, &args.input.files, args.output.json)?;
     let wishes = Wishes { weights: args.weights.as_deref(), ..Wishes::default() };
     let mut dataset = Dataset::open(&args.input, &args.columns, &wishes)?;
     outputs.prepare(&mut dataset)?;
@@ -111,7 +99,7 @@ pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
             color_column,
         })
     })?;
-    output::print(&account, &findings, &advice, args.json, out)
+    output::print(&account, &findings, &advice, args.output.json, out)
 }
 
 fn fit(args: &Args, rows: &Gathered, account: &mut Account) -> Result<Pca> {

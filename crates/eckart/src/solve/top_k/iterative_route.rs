@@ -59,18 +59,7 @@ impl Leading {
         }
         let two_sided = goal.lanczos(Process::TwoSided(a), count, shape, arithmetic);
         let Some(ritz) = two_sided.run_within(2.0 * alternative)? else { return Ok(None) };
-        let Ritz { values, vectors: v, residuals, errors, .. } = ritz;
-        let (passes, method) = (passes + 2 * ritz.passes, Method::Bidiagonalization);
-        Ok(Some(Self {
-            values,
-            v,
-            u: None,
-            residuals,
-            errors,
-            zero_errors: 0.0,
-            tail: None,
-            passes,
-            method,
-        }))
+        let passes = passes + 2 * ritz.passes;
+        Ok(Some(Self::from_ritz(Ritz { passes, ..ritz }, Method::Bidiagonalization)))
     }
 }

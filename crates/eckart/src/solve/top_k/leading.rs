@@ -40,6 +40,12 @@ const JACOBI_RANGE: f64 = 1e-64;
 const TAIL_MARGIN: f64 = 1e4;
 
 impl Leading {
+    /// Triplets whose values are singular values already.
+    pub(super) fn from_ritz(ritz: Ritz, method: Method) -> Self {
+        let Ritz { values, vectors: v, residuals, errors, passes, .. } = ritz;
+        Self { values, v, u: None, residuals, errors, zero_errors: 0.0, tail: None, passes, method }
+    }
+
     /// Triplets from eigenpairs of `AᵀA`, if the first `count` meet the goal.
     pub(super) fn from_squares(
         pairs: Ritz,
@@ -49,8 +55,7 @@ impl Leading {
     ) -> Option<Self> {
         /// Below this, squares have lost digits to underflow.
         const SMALLEST_SQUARE: f64 = 1e-250;
-        let Ritz { values: squares, vectors: v, residuals, errors, passes, .. } =
-            pairs.first(count);
+        let Ritz { values: squares, vectors, residuals, errors, passes, .. } = pairs.first(count);
         let values: Vec<f64> = squares.iter().map(|square| square.max(0.0).sqrt()).collect();
         let floor = FLOOR_ROUNDINGS / 2.0 * f64::EPSILON * values[0];
         let residuals: Vec<f64> =
@@ -58,16 +63,10 @@ impl Leading {
         let errors =
             errors.iter().zip(&values).map(|(error, value)| error / (2.0 * value)).collect();
         let meets = |i: usize| residuals[i] <= floor.max(goal.tolerance * values[i]);
-        ((0..count).all(meets) && squares[0] > SMALLEST_SQUARE).then_some(Self {
-            values,
-            v,
-            u: None,
-            residuals,
-            errors,
-            zero_errors: 0.0,
-            tail: None,
-            passes,
-            method,
+        let holds = (0..count).all(meets) && squares[0] > SMALLEST_SQUARE;
+        let norm = values[0];
+        holds.then(|| {
+            Self::from_ritz(Ritz { values, vectors, residuals, errors, norm, passes }, method)
         })
     }
 
