@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from eckart._inputs import as_features, as_rows, feature_names, is_dask, is_single
-from eckart._native import Summary
+from eckart._native import Summary, narrow
 from eckart._types import Accuracy, Array, Fitted, Layout, Rows, Table
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 #: `fit` keeps a summary that it had to make, for `partial_fit`, while that is at most 8 MB.
 MAX_KEPT_COLUMNS = 1000
-_SINGLE = np.finfo(np.float32)
 
 
 class Estimator(BaseEstimator):
@@ -51,7 +50,7 @@ class Estimator(BaseEstimator):
         """Replaces every fitted attribute."""
         state = self.__dict__
         if layout.single:
-            fitted = {name: _narrowed(value) for name, value in fitted.items()}
+            narrow(fitted)
         for name in [name for name in state if _is_result(name)]:
             del state[name]
         state.update(fitted, _layout=layout, n_features_in_=layout.columns)
@@ -207,12 +206,3 @@ def is_count(value: object) -> bool:
 
 def _is_result(name: str) -> bool:
     return name[-1:] == "_" and name[0] != "_" and not name.endswith("_in_")
-
-
-def _narrowed(value: Any) -> Any:
-    """A float64 result as float32, unless it is out of that range, as a variance can be."""
-    if not isinstance(value, np.ndarray | np.floating) or value.dtype.type is not np.float64:
-        return value
-    largest = max(value.max(initial=0.0), -value.min(initial=0.0))
-    out_of_range = largest > _SINGLE.max or 0 < largest < _SINGLE.tiny
-    return value if out_of_range else value.astype(np.float32)

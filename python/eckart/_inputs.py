@@ -17,7 +17,10 @@ _FLOATS = (np.float64, np.float32)
 
 
 def is_dask(X: Table) -> bool:
-    return hasattr(type(X), "__dask_graph__") and hasattr(type(X), "to_delayed")
+    kind = type(X)
+    return (
+        kind is not np.ndarray and hasattr(kind, "__dask_graph__") and hasattr(kind, "to_delayed")
+    )
 
 
 def is_single(features: Table) -> bool:

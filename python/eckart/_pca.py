@@ -4,17 +4,17 @@ import sys
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from eckart import _native
 from eckart._estimator import Resumable, is_count
+from eckart._projection import Projection
 from eckart._types import Array, Fitted, Indices, Layout, Rows, Table, float_type
 
 _SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 
 
-class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Resumable):
+class PCA(Projection, Resumable):
     """Principal component analysis of dense, sparse, streamed or distributed data.
 
     It stands in for ``sklearn.decomposition.PCA``. The input is never changed.
@@ -56,7 +56,6 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Resumable):
     array([[0.6, 0.8]])
     """
 
-    components_: Array
     explained_variance_: Array
     explained_variance_ratio_: Array
     singular_values_: Array
@@ -118,15 +117,6 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Resumable):
         """Fits, and returns the scores of X."""
         return self.fit(X, sample_weight=sample_weight)._scores(X)
 
-    def transform(self, X: Table) -> Array:
-        """The scores of X: its coordinates along the components."""
-        return self._scores(X)
-
-    def inverse_transform(self, X: Table) -> Array:
-        """The rows that have these scores, in the original units."""
-        compute = _native.pca_inverse_transform
-        return self._map_rows(compute, X, lambda: self.mean_.shape, are_features=False)
-
     def get_covariance(self) -> Array:
         """The covariance of the columns under the probabilistic PCA model."""
         return self._covariance(inverse=False)
@@ -143,17 +133,20 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Resumable):
         """The mean log-likelihood of the rows."""
         return float(self.score_samples(X).mean(dtype=np.float64))
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
+    def _is_bare(self) -> bool:
+        """Whether the mean and components are the whole map, so that the rest need not be read."""
+        fits = np.shape(self.mean_) == np.shape(self.components_)[1:]
+        return fits and not self.whiten and self.scale_ is None
 
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
+    def _project(self, rows: Rows, single: bool) -> Array:
+        if not self._is_bare():
+            return _native.pca_transform(self, rows, single)
+        return _native.linear_map(rows, self.mean_, self.components_.T, None, single)
 
-    def _scores(self, X: Table) -> Array:
-        return self._map_rows(_native.pca_transform, X, lambda: (self._n_features_out,))
+    def _expand(self, rows: Rows, single: bool) -> Array:
+        if not self._is_bare():
+            return _native.pca_inverse_transform(self, rows, single)
+        return _native.linear_map(rows, None, self.components_, self.mean_, single)
 
     def _covariance(self, inverse: bool) -> Array:
         check_is_fitted(self)

@@ -1,5 +1,6 @@
 """Least squares and ridge regression."""
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from eckart._estimator import Resumable
 from eckart._inputs import is_dask
 from eckart._native import Summary
 from eckart._types import Array, Fitted, Indices, Layout, Rows, Table
+from eckart.linalg import svdvals
 
 #: The attributes that have one row or entry for each target.
 PER_TARGET = (
@@ -36,10 +38,26 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Resumable):
     r_squared_: Any
     rank_: int | None
     collinear_: Indices
-    singular_: Array | None
     n_samples_: int
 
     _has_spectrum = False
+    #: A factor whose singular values are those of the features, until they are first read.
+    _triangle: Array | None = None
+
+    @cached_property
+    def singular_(self) -> Array | None:
+        """The singular values of the features, centred if there is an intercept."""
+        if self._triangle is None or self._layout is None:
+            raise AttributeError("singular_")
+        found, self._triangle = {"values": svdvals(self._triangle)}, None
+        if self._layout.single:
+            _native.narrow(found)
+        return found["values"]
+
+    def __getstate__(self) -> Any:
+        if self._triangle is not None:
+            _ = self.singular_  # far smaller than its factor
+        return super().__getstate__()
 
     def fit(self, X: Table, y: Table, sample_weight: Table = None) -> Self:
         """Fits y, a vector or one column for each target. Weights are frequencies."""
@@ -74,6 +92,10 @@ class LinearModel(MultiOutputMixin, RegressorMixin, Resumable):
         given: list[Table] = [y, self.predict(X), sample_weight]
         y, predicted, sample_weight = (each.compute() if is_dask(each) else each for each in given)
         return float(r2_score(y, predicted, sample_weight=sample_weight))
+
+    def _adopt(self, layout: Layout, fitted: Fitted) -> None:
+        self._triangle = fitted.pop("_triangle", None)
+        super()._adopt(layout, fitted)
 
     def _penalties(self) -> list[float]:
         """One penalty for all targets, or one for each."""
@@ -234,8 +256,9 @@ class Ridge(LinearModel):
 
 def _predict(model: LinearModel, rows: Rows, single: bool) -> Array:
     coefficients = np.asarray(model.coef_)
-    intercepts = np.full(coefficients.shape[:-1] or 1, model.intercept_, dtype=np.float64)
-    predictions = _native.linear_map(rows, coefficients.T, intercepts, single)
+    intercepts = np.empty(coefficients.shape[:-1] or 1)
+    intercepts[:] = model.intercept_
+    predictions = _native.linear_map(rows, None, coefficients.T, intercepts, single)
     return predictions[:, 0] if coefficients.ndim == 1 else predictions
 
 

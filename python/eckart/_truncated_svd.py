@@ -3,18 +3,18 @@
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from eckart import _native
-from eckart._estimator import Estimator, is_count
+from eckart._estimator import is_count
 from eckart._native import Leading, Moments
+from eckart._projection import Projection
 from eckart._types import Array, Fitted, Rows, Table
 
 if TYPE_CHECKING:
     from eckart._dask import Partitions
 
 
-class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+class TruncatedSVD(Projection):
     """The leading singular vectors of data that is not centred, as in latent semantic analysis.
 
     It stands in for ``sklearn.decomposition.TruncatedSVD``, but iterates until the answer is
@@ -40,7 +40,6 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
     array([5.])
     """
 
-    components_: Array
     singular_values_: Array
     explained_variance_: Array
     explained_variance_ratio_: Array
@@ -74,25 +73,11 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
         scores = self._fit(X)
         return self._scores(X) if scores is None else scores
 
-    def transform(self, X: Table) -> Array:
-        """The coordinates of X along the components."""
-        return self._scores(X)
+    def _project(self, rows: Rows, single: bool) -> Array:
+        return _native.linear_map(rows, None, self.components_.T, None, single)
 
-    def inverse_transform(self, X: Table) -> Array:
-        """The rows that have these coordinates."""
-        return self._map_rows(_expand, X, lambda: self.components_.shape[1:], are_features=False)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
-
-    def _scores(self, X: Table) -> Array:
-        return self._map_rows(_project, X, lambda: (self._n_features_out,))
+    def _expand(self, rows: Rows, single: bool) -> Array:
+        return _native.linear_map(rows, None, self.components_, None, single)
 
     def _fit(self, X: Table) -> Array | None:
         """Fits, and returns the scores if X is in memory, since the variances need them anyway."""
@@ -102,7 +87,7 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
         rows, layout = self._read(X)
         if isinstance(rows, Rows):
             found = _native.top_svd(rows.features, k)
-            scores = _native.linear_map(rows, found.right, None, layout.single)
+            scores = _native.linear_map(rows, None, found.right, None, layout.single)
             moments = [Moments.of(Rows(scores)), Moments.of(rows)]
         else:
             scores, found = None, _decompose_partitions(rows, k)
@@ -130,16 +115,11 @@ def _decompose_partitions(rows: "Partitions", k: int) -> Leading:
 
 def _moments(rows: Rows, vectors: Array) -> list[Moments]:
     """Of the scores, and of the rows themselves."""
-    return [Moments.of(Rows(_native.linear_map(rows, vectors, None, False))), Moments.of(rows)]
+    return [
+        Moments.of(Rows(_native.linear_map(rows, None, vectors, None, False))),
+        Moments.of(rows),
+    ]
 
 
 def _merged(parts: list[list[Moments]]) -> list[Moments]:
     return [Moments.merged(alike) for alike in zip(*parts, strict=True)]
-
-
-def _project(model: TruncatedSVD, rows: Rows, single: bool) -> Array:
-    return _native.linear_map(rows, model.components_.T, None, single)
-
-
-def _expand(model: TruncatedSVD, rows: Rows, single: bool) -> Array:
-    return _native.linear_map(rows, model.components_, None, single)

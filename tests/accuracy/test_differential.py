@@ -85,11 +85,7 @@ def test_random_regression(kind, index):
     check_regression(problem, intercept=rng.random() < 0.75 or in_doubt, ridge=ridge)
 
 
-# A known shortfall: on these graded columns `digits` is 4.8 where 8.3 survive.
-TOO_CAUTIOUS = ("small", 34)
-
-
-@pytest.mark.parametrize(("kind", "index"), [d for d in draws(PCA_SHAPES) if d != TOO_CAUTIOUS])
+@pytest.mark.parametrize(("kind", "index"), draws(PCA_SHAPES))
 def test_random_pca(kind, index):
     rng, problem = random_problem(PCA_SHAPES, kind, index)
     k = round(log_uniform(rng, 1, min(problem.rows, problem.columns, 40)))
@@ -158,4 +154,25 @@ def test_data_that_is_not_gaussian(rng, texture, dtype):
     problem = Problem(70_000, 16, dtype, spectrum="power")
     problem.x = TEXTURES[texture](rng, problem.x).astype(dtype)
     check_pca(problem, 4)
+    check_regression(problem)
+
+
+# Long and wide enough for a Gram matrix in integers, whose noise must not depend on the data.
+@pytest.mark.parametrize(
+    ("dtype", "rows", "columns"), [("float32", 30_000, 128), ("float64", 12_000, 300)]
+)
+@pytest.mark.parametrize("texture", ["gaussian", *TEXTURES])
+def test_the_narrowest_gram_matrix(rng, texture, dtype, rows, columns):
+    problem = Problem(rows, columns, dtype, spectrum="power", condition=6.0, offset=1.0)
+    problem.x = TEXTURES.get(texture, lambda rng, x: x)(rng, problem.x).astype(dtype)
+    check_pca(problem, 4)
+
+
+@pytest.mark.parametrize("noise", [0.0, 1e-3, 30.0])
+@pytest.mark.parametrize("condition", [3.0, 1e3, 1e9])
+def test_a_sample_that_misses_a_column_does_no_harm(condition, noise):
+    problem = Problem(90_000, 12, condition=condition, offset=1.0, noise=noise / condition)
+    check_regression(problem)
+    rare = np.isin(np.arange(problem.rows), [1000, 50_000])
+    problem.x[:, 5] *= np.where(rare, 1e3, 1e-9)
     check_regression(problem)

@@ -135,6 +135,14 @@ macro_rules! with_floats {
 pub(crate) use with_floats;
 
 impl<'py> Floats<'py> {
+    /// The array as a slice of `f64`; it must have one axis.
+    pub fn widened(&self) -> PyResult<Cow<'_, [f64]>> {
+        match self {
+            Self::F32(array) => Ok(array.vector()?.iter().copied().map(f64::from).collect()),
+            Self::F64(array) => array.vector(),
+        }
+    }
+
     /// The array as a matrix, where a vector is one column.
     pub fn columns(&self) -> PyResult<Data<'_>> {
         with_floats!(self, |array| array.columns().map(Data::from))
@@ -151,6 +159,9 @@ impl<'py> FromPyObject<'_, 'py> for Floats<'py> {
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         if let Some(array) = Array::in_place(&object) {
             return Ok(Self::F64(array));
+        }
+        if let Some(array) = Array::in_place(&object) {
+            return Ok(Self::F32(array));
         }
         let array = real_array(&object)?;
         let dtype = array.dtype();

@@ -5,6 +5,7 @@ mod array;
 mod command;
 mod error;
 mod linalg;
+mod narrow;
 mod operator;
 mod pca;
 mod regression;
@@ -23,6 +24,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     command::register(module)?;
     linalg::register(module)?;
+    narrow::register(module)?;
     operator::register(module)?;
     pca::register(module)?;
     regression::register(module)?;

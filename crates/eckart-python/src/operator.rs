@@ -6,7 +6,7 @@ use numpy::PyArray2;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::array::{Array, in_precision, to_numpy};
+use crate::array::{Array, Floats, in_precision, to_numpy};
 use crate::error::from_python;
 use crate::rows::Rows;
 use crate::summary::Moments;
@@ -87,19 +87,21 @@ fn uncentred(data: Data) -> FnOperator {
     )
 }
 
-/// `rows · map + offset`, rounded to `f32` if `single` is set.
+/// `(rows − origin) · map + offset`, rounded to `f32` if `single` is set.
 #[pyfunction]
 fn linear_map<'py>(
     py: Python<'py>,
     rows: Rows<'py>,
-    map: Array<'py, f64>,
-    offset: Option<Array<'py, f64>>,
+    origin: Option<Floats<'py>>,
+    map: Floats<'py>,
+    offset: Option<Floats<'py>>,
     single: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let offset = offset.as_ref().map(Array::vector).transpose()?;
-    let (map, offset) = (map.columns()?, offset.as_deref());
+    let offset = offset.as_ref().map(Floats::widened).transpose()?;
+    let origin = origin.as_ref().map(Floats::widened).transpose()?;
+    let (origin, map, offset) = (origin.as_deref(), map.columns()?, offset.as_deref());
     in_precision!(py, single, |T| {
-        rows.run(py, |rows| affine_map::<T>(rows.features, None, map, offset))?
+        rows.run(py, |rows| affine_map::<T>(rows.features, origin, map, offset))?
     })
 }
 

@@ -77,8 +77,13 @@ fn regression_fit<'py>(
     given: Options,
     rows: Rows<'py>,
 ) -> PyResult<(Bound<'py, PyDict>, Option<Summary>)> {
-    let (fit, summary) = rows.run(py, |rows| options(given).fit_resumable(rows))?;
-    Ok((attributes(py, fit)?, summary.map(Summary)))
+    let (fit, remains) = rows.run(py, |rows| options(given).fit_resumable(rows))?;
+    let fitted = attributes(py, fit)?;
+    if let Some(triangle) = remains.triangle {
+        fitted.del_item("singular_")?;
+        fitted.set_item("_triangle", to_numpy(py, triangle))?;
+    }
+    Ok((fitted, remains.summary.map(Summary)))
 }
 
 #[pyfunction]

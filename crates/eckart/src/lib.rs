@@ -39,8 +39,8 @@ pub use matrix::{
     View,
 };
 pub use model::{
-    Diagnosis, Keep, LowRank, Pca, PcaOptions, Regression, RegressionOptions, Summary, TopK,
-    Truncation,
+    Diagnosis, Keep, LowRank, Pca, PcaOptions, Regression, RegressionOptions, Remains, Summary,
+    TopK, Truncation,
 };
 pub use solve::{Eigenpairs, Which};
 

@@ -8,7 +8,7 @@ const DEFAULT_COMPONENTS: usize = 50;
 
 pub(super) fn count(text: &str) -> Result<usize, &'static str> {
     let count = text.parse().ok().filter(|&count| count > 0);
-    count.ok_or("expected a whole number from 1")
+    count.ok_or_else(|| unless_file(text, "expected a whole number from 1"))
 }
 
 pub(super) fn share(text: &str) -> Result<f64, &'static str> {
@@ -17,7 +17,13 @@ pub(super) fn share(text: &str) -> Result<f64, &'static str> {
         None => text.parse(),
     };
     let share = share.ok().filter(|&share| share > 0.0 && share <= 1.0);
-    share.ok_or("expected a share above 0 and at most 1, such as 0.95")
+    share.ok_or_else(|| unless_file(text, "expected a share above 0 and at most 1, such as 0.95"))
+}
+
+/// An option that takes several values also takes a file that is named after them.
+fn unless_file(text: &str, complaint: &'static str) -> &'static str {
+    let is_file = std::path::Path::new(text).is_file();
+    if is_file { "that is a file; name it before this option" } else { complaint }
 }
 
 pub(super) fn penalty(text: &str) -> Result<f64, &'static str> {

@@ -92,6 +92,7 @@ impl<'a> Names<'a> {
 }
 
 fn fold(name: &str) -> String {
-    let letters = name.trim().nfkc().flat_map(char::to_lowercase);
-    letters.map(|c| if c == '_' { ' ' } else { c }).collect()
+    let letters: String = name.nfkc().flat_map(char::to_lowercase).collect();
+    let words = letters.split(|c: char| c == '_' || c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -103,7 +103,7 @@ fn vector_norm<'py>(py: Python<'py>, x: Floats<'py>, p: f64) -> PyResult<Object<
     with_floats!(x, |x| {
         // As a row of any stride, so that a column of a large matrix is not copied.
         let row = x.columns()?.transposed();
-        Part::Scalar(compute(py, row.cols(), || Ok(linalg::row_norms(row, p)[0]))?).into_python(py)
+        Part::Scalar(compute(py, row.cols(), || Ok(linalg::row_norms(row, p)?[0]))?).into_python(py)
     })
 }
 
@@ -112,7 +112,7 @@ fn vector_norm<'py>(py: Python<'py>, x: Floats<'py>, p: f64) -> PyResult<Object<
 fn row_norms<'py>(py: Python<'py>, a: Floats<'py>, p: f64) -> PyResult<Object<'py>> {
     with_floats!(a, |a| {
         let a = a.matrix()?;
-        let norms = compute(py, a.rows() * a.cols(), || Ok(linalg::row_norms(a, p)))?;
+        let norms = compute(py, a.rows() * a.cols(), || linalg::row_norms(a, p))?;
         Part::Vector(norms).into_python(py)
     })
 }

@@ -3,8 +3,9 @@
 use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::householder::make_reflection;
+use super::implicit_q::ImplicitQ;
 use super::support::normalize;
-use super::tall::{CholeskyStep, ImplicitQ};
+use super::tall::CholeskyStep;
 use super::{Householder, Quality, TallFactor, Vectors, finished, read_right_side, triangular};
 use crate::error::{Error, Input, Result};
 use crate::kernel::{
@@ -118,7 +119,7 @@ impl<T: Real> PivotedQr<T> {
     }
 }
 
-pub(super) fn qr(a: Data, vectors: Vectors) -> Result<(Matrix, Matrix)> {
+pub(crate) fn qr(a: Data, vectors: Vectors) -> Result<(Matrix, Matrix)> {
     let fast = if vectors == Vectors::Full { None } else { by_cholesky(a, vectors)? };
     let (q, r) = fast.map_or_else(|| by_householder(a, vectors), Ok)?;
     Ok((q, finished(r, a.precision(), "the triangular factor")?))
@@ -248,7 +249,7 @@ pub(crate) fn orthonormalize(block: &mut Matrix) -> Result<(Matrix, f64)> {
 /// The `R` of a tall matrix, with any signs, and never a copy of the matrix.
 pub(super) fn unsigned_r(a: Data) -> Result<Matrix> {
     let mut scaled = Standardized::sampled(a.into(), false)?;
-    let mut factor = TallFactor::of_input(&mut scaled, a.cols(), |_| Ok(None), Quality::Final)?;
+    let mut factor = TallFactor::of_input(&mut scaled, a.cols(), &|_| Ok(None), Quality::Final)?;
     factor.trapezoid.scale_columns(|j| scaled.columns.scale[j].recip());
     finished(factor.trapezoid.factor, Precision::Double, "the norm of a column")
 }

@@ -2,12 +2,14 @@
 
 use faer::diag::DiagMut;
 use faer::dyn_stack::MemStack;
+use faer::linalg::svd::bidiag::{bidiag_in_place, bidiag_in_place_scratch};
 use faer::linalg::svd::{ComputeSvdVectors, SvdParams, svd_scratch};
 
+use super::bisection::bidiagonal_values;
+use super::implicit_q::ImplicitQ;
 use super::jacobi::TINY;
 use super::squared_svd::by_squaring;
 use super::support::{check_range, cubed, holds, norm_agrees, normalize, scratch, sort_descending};
-use super::tall::ImplicitQ;
 use super::{Householder, Quality, TallFactor, Vectors, finished, jacobi_svd, qr, read_right_side};
 use crate::error::{Error, Input, Result};
 use crate::kernel::{Standardized, allocate, vector, widen, with_threads};
@@ -191,6 +193,8 @@ const TALL_RATIO: f64 = 1.5;
 /// From this size on, divide and conquer is quicker than the QR iteration.
 pub(super) const DIVIDE_SIZE: usize = 32;
 
+/// From this size on, bisection finds values alone more quickly than the QR iteration.
+const BISECTION_SIZE: usize = 20;
 /// From this size on, a symmetric eigenproblem and a QR factorization are quicker than one SVD.
 const SQUARING_SIZE: usize = 450;
 
@@ -209,6 +213,8 @@ pub(crate) fn svd(a: Matrix, vectors: Vectors) -> Result<Triplets> {
     if n > 0 && m as f64 <= TALL_RATIO * n as f64 {
         if n >= SQUARING_SIZE && vectors != Vectors::None {
             triplets = by_squaring(&a, vectors)?;
+        } else if n >= BISECTION_SIZE && vectors == Vectors::None {
+            triplets = values_alone(&a)?;
         }
         for divide_size in [DIVIDE_SIZE, usize::MAX] {
             if triplets.is_none() {
@@ -237,6 +243,22 @@ fn by_householder(a: Matrix, vectors: Vectors) -> Result<Triplets> {
     (n..u.cols()).for_each(|j| u[(j, j)] = 1.0);
     qr.apply(u.mat_mut())?;
     Ok(Triplets { u, ..triplets })
+}
+
+/// The singular values of faer's bidiagonal form, if they pass the check.
+fn values_alone(a: &Matrix) -> Result<Option<Triplets>> {
+    let (m, n, mut reduced) = (a.rows(), a.cols(), Standardized::copy(a.into())?);
+    let (mut left, mut right) = (Matrix::zeros(1, n)?, Matrix::zeros(1, n - 1)?);
+    with_threads(cubed(n) / 8.0, |par| {
+        let mut memory = scratch(bidiag_in_place_scratch::<f64>(m, n, par, Default::default()))?;
+        let (stack, defaults) = (MemStack::new(&mut memory), Default::default());
+        bidiag_in_place(reduced.mat_mut(), left.mat_mut(), right.mat_mut(), par, stack, defaults);
+        Ok::<_, Error>(())
+    })?;
+    let band = |above: usize| (above..n).map(|j| reduced[(j - above, j)]).collect::<Vec<_>>();
+    let values = bidiagonal_values(&band(0), &band(1))?;
+    let (u, v) = (Matrix::zeros(m, 0)?, Matrix::zeros(n, 0)?);
+    Ok(norm_agrees(a, &values).then_some(Triplets { u, values, v }))
 }
 
 /// faer's decomposition, if it converges and passes its check.

@@ -6,14 +6,16 @@ use faer::linalg::evd::{
     ComputeEigenvectors, SelfAdjointEvdParams, self_adjoint_evd, self_adjoint_evd_scratch,
 };
 
+use super::bisection::tridiagonal_values;
 use super::divide::divide_and_conquer;
 use super::jacobi::{TINY, jacobi_eigen};
+use super::selected_vectors::eigenvectors;
 use super::support::{check_range, cubed, holds, norm_agrees, normalize, read_symmetric, scratch};
 use super::tridiagonal::Tridiagonal;
 use super::{Triangle, Vectors};
 use crate::error::{Error, Result};
-use crate::kernel::{Standardized, vector, with_threads};
-use crate::matrix::{Data, Matrix, Real, View, narrow};
+use crate::kernel::{Standardized, allocate, vector, with_threads};
+use crate::matrix::{Data, Matrix, Order, Real, View, narrow};
 
 /// `A = Z Λ Zᵀ` for a symmetric matrix, with `Z` orthogonal and the eigenvalues descending.
 ///
@@ -87,6 +89,10 @@ fn decompose(a: Data, triangle: Option<Triangle>, vectors: Vectors) -> Result<Pa
 
 /// From this size on, divide and conquer is quicker than faer's QR iteration.
 const DIVIDE_SIZE: usize = 64;
+/// Inverse iteration is quicker still for up to one vector in this many …
+const FEW: usize = 4;
+/// … until orthogonalizing them one at a time no longer works in cache.
+const MOST_ITERATED: usize = 160;
 
 /// Descending eigenpairs of a finite symmetric matrix with both triangles filled.
 pub(crate) fn symmetric_eigen(a: Matrix, vectors: Vectors) -> Result<Pairs> {
@@ -99,11 +105,8 @@ pub(crate) fn symmetric_eigen(a: Matrix, vectors: Vectors) -> Result<Pairs> {
 pub(crate) fn leading_eigen(mut a: Matrix, count: usize) -> Result<Pairs> {
     let (scale, vectors) =
         (normalize(&mut a), if count == 0 { Vectors::None } else { Vectors::Full });
-    let mut pairs = match count {
-        0 if a.rows() >= DIVIDE_SIZE / 2 => values_alone(&a)?,
-        1.. if a.rows() >= DIVIDE_SIZE => by_division(&a, count)?,
-        _ => None,
-    };
+    let least_size = if FEW * count <= a.rows() { DIVIDE_SIZE / 2 } else { DIVIDE_SIZE };
+    let mut pairs = if a.rows() >= least_size { by_tridiagonal(&a, count)? } else { None };
     if pairs.is_none() && a.rows() > TINY {
         pairs = by_qr_iteration(&a, vectors)?;
     }
@@ -112,25 +115,35 @@ pub(crate) fn leading_eigen(mut a: Matrix, count: usize) -> Result<Pairs> {
     Ok((values, vectors))
 }
 
-/// The eigenvalues of the tridiagonal form, if they pass the check.
-fn values_alone(a: &Matrix) -> Result<Option<Pairs>> {
-    let values = Tridiagonal::new(Standardized::copy(a.into())?)?.eigenvalues();
-    let Some(mut values) = values.filter(|values| norm_agrees(a, values)) else { return Ok(None) };
-    values.sort_by(|a, b| b.total_cmp(a));
-    Ok(Some((values, Matrix::zeros(0, 0)?)))
-}
-
-/// Divide and conquer on the tridiagonal form, if its result passes the check.
-pub(super) fn by_division(a: &Matrix, count: usize) -> Result<Option<Pairs>> {
-    let tridiagonal = Tridiagonal::new(Standardized::copy(a.into())?)?;
-    let (values, all) = divide_and_conquer(&tridiagonal.diagonal, &tridiagonal.off_diagonal)?;
+/// The eigenvalues and the first `count` vectors through the tridiagonal form, if they pass the
+/// check: by inverse iteration if they are few, and otherwise by divide and conquer.
+pub(super) fn by_tridiagonal(a: &Matrix, count: usize) -> Result<Option<Pairs>> {
+    let Tridiagonal { diagonal, off_diagonal, q } =
+        Tridiagonal::new(Standardized::copy(a.into())?)?;
+    if count == 0 {
+        let values = tridiagonal_values(&diagonal, &off_diagonal)?;
+        return Ok(norm_agrees(a, &values).then_some((values, Matrix::zeros(0, 0)?)));
+    }
+    let q = q.gathered()?;
+    let checked = |values: Vec<f64>, mut z: Matrix| {
+        q.apply(z.mat_mut())?;
+        let right = norm_agrees(a, &values) && holds(a.mat(), z.mat(), &values, z.mat())?;
+        Ok::<_, Error>(right.then_some((values, z)))
+    };
+    if count <= MOST_ITERATED.min(a.rows() / FEW) {
+        let values = tridiagonal_values(&diagonal, &off_diagonal)?;
+        let z = eigenvectors(&diagonal, &off_diagonal, &values[..count])?;
+        if let Some(pairs) = checked(values, z)? {
+            return Ok(Some(pairs));
+        }
+    }
+    let (values, all) = divide_and_conquer(&diagonal, &off_diagonal)?;
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_by(|&i, &j| values[j].total_cmp(&values[i]));
-    let (values, mut z): (Vec<f64>, _) =
-        (order.iter().map(|&i| values[i]).collect(), all.select_columns(&order[..count]));
-    tridiagonal.apply(z.mat_mut())?;
-    let right = norm_agrees(a, &values) && holds(a.mat(), z.mat(), &values, z.mat())?;
-    Ok(right.then_some((values, z)))
+    let mut z = allocate(a.rows(), count, Order::ColumnMajor)?;
+    (0..count).for_each(|j| z.col_mut(j).copy_from_slice(all.col(order[j])));
+    drop(all);
+    checked(order.iter().map(|&i| values[i]).collect(), z)
 }
 
 /// faer's decomposition, if it converges and passes its check.

@@ -8,12 +8,13 @@
 //! but found by trial, since their bound is far larger than what rounding needs.
 
 use super::cholesky::cholesky_upper;
+use super::pilot::head_start;
 use super::triangular::{self, Norms};
 use super::{Pile, Trapezoid};
 use crate::accuracy::Method;
 use crate::error::Result;
-use crate::kernel::{Gram, Split, Standardized, eliminate, multiply, vector};
-use crate::matrix::{Data, Matrix, Precision, Ref};
+use crate::kernel::{Gram, Split, Standardized, eliminate, multiply, starts_with_identity, vector};
+use crate::matrix::{Matrix, Order, Precision};
 
 /// What the factor will be used for.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +29,7 @@ pub(crate) enum Quality {
 
 impl Quality {
     /// A Gram matrix loses the square of this condition number in roundings.
-    fn condition_limit(self) -> f64 {
+    pub(super) fn condition_limit(self) -> f64 {
         match self {
             Self::Final => 8.0,
             Self::Variances => 300.0,
@@ -56,7 +57,12 @@ pub(crate) struct TallFactor {
     pub(crate) error: f64,
     /// `P` and `F` with `R = F P` and `A P⁻¹ F⁻¹` orthonormal, if Cholesky QR found them.
     pub(super) steps: Option<(Option<Matrix>, Matrix)>,
+    /// The least-squares coefficients of the trailing columns, if they need no refinement.
+    pub(crate) solution: Option<Matrix>,
 }
+
+/// Makes the rows that go below a matrix, in its present units.
+type ExtraRows<'a> = dyn Fn(&Standardized) -> Result<Option<Matrix>> + 'a;
 
 impl TallFactor {
     /// Whether Cholesky QR is likely to be quicker than Householder for this shape.
@@ -69,16 +75,36 @@ impl TallFactor {
     pub(crate) fn of_input(
         a: &mut Standardized,
         lead: usize,
-        extra_rows: impl FnOnce(&Standardized) -> Result<Option<Matrix>>,
+        extra_rows: &ExtraRows,
         quality: Quality,
     ) -> Result<Self> {
-        let gram = if Self::suits_gram(a.length(), lead, quality) {
-            Some(a.first_gram(lead, Precision::Double)?)
-        } else {
+        if !Self::suits_gram(a.length(), lead, quality) {
             a.rescale()?;
-            None
-        };
-        Self::new(a, lead, extra_rows(a)?.as_ref(), gram, quality)
+        } else if let Some(factor) = Self::of_input_by_cholesky(a, lead, extra_rows, quality)? {
+            return Ok(factor);
+        }
+        Self::new(a, lead, extra_rows(a)?.as_ref(), None, quality)
+    }
+
+    /// Like [`Self::of_input`], but nothing where Cholesky QR fails its check.
+    pub(super) fn of_input_by_cholesky(
+        a: &mut Standardized,
+        lead: usize,
+        extra_rows: &ExtraRows,
+        quality: Quality,
+    ) -> Result<Option<Self>> {
+        let rows = extra_rows(a)?;
+        if let Some(start) = head_start(a, lead, rows.as_ref(), quality)? {
+            let gram = a.gram(lead, Precision::Double, Some(start.mat()))?;
+            if gram.is_well_scaled()
+                && let Some(factor) =
+                    Self::by_cholesky(a, rows.as_ref(), Some(start), gram, quality)?
+            {
+                return Ok(Some(factor));
+            }
+        }
+        let gram = a.first_gram(lead)?;
+        Self::by_cholesky(a, extra_rows(a)?.as_ref(), None, gram, quality)
     }
 
     /// Factors `a` with `extra_rows` below it. With `a`'s Gram matrix, Cholesky QR is tried first.
@@ -90,7 +116,7 @@ impl TallFactor {
         quality: Quality,
     ) -> Result<Self> {
         if let Some(gram) = gram
-            && let Some(factor) = Self::by_cholesky(a, extra_rows, gram, quality)?
+            && let Some(factor) = Self::by_cholesky(a, extra_rows, None, gram, quality)?
         {
             return Ok(factor);
         }
@@ -98,17 +124,20 @@ impl TallFactor {
         if let Some(rows) = extra_rows {
             trapezoid = trapezoid.with_rows(rows.mat())?;
         }
-        Ok(Self { trapezoid, method: Method::Householder, error: f64::EPSILON, steps: None })
+        let (method, error) = (Method::Householder, f64::EPSILON);
+        Ok(Self { trapezoid, method, error, steps: None, solution: None })
     }
 
-    pub(super) fn by_cholesky(
+    /// `gram` is that of the rows after eliminating with the preconditioner, if there is one.
+    fn by_cholesky(
         a: &Standardized,
         extra_rows: Option<&Matrix>,
+        mut preconditioner: Option<Matrix>,
         mut gram: Gram,
         quality: Quality,
     ) -> Result<Option<Self>> {
         let lead = gram.lead();
-        let mut preconditioner: Option<Matrix> = None;
+
         for pass in 1..=MOST_PASSES {
             if let Some(rows) = extra_rows {
                 let mut rows = rows.clone();
@@ -154,21 +183,21 @@ impl CholeskyStep {
             (0..lead).map(|j| if is_zero(j) { 0.0 } else { norm(j).recip() }).collect();
         let shifts = [0.0, 1.0, 1e2, 1e4].map(|times| times * f64::EPSILON * (lead + 8) as f64);
         for &shift in if may_shift { &shifts[..] } else { &shifts[..1] } {
-            let lower = Matrix::from_fn(lead, lead, |i, j| match i.cmp(&j) {
-                std::cmp::Ordering::Less => 0.0,
-                std::cmp::Ordering::Equal => 1.0 + shift,
-                _ => gram.upper[(j, i)] * inverse_norms[i] * inverse_norms[j],
-            });
-            let Ok(r) = cholesky_upper(lower)? else { continue };
+            let mut unit = Matrix::copy_of(gram.upper.mat().get(.., ..lead))?;
+            unit.scale_rows(|i| inverse_norms[i]);
+            unit.scale_columns(|j| inverse_norms[j]);
+            (0..lead).for_each(|j| unit[(j, j)] = 1.0 + shift);
+            let lower = unit.transposed().to_order(Order::ColumnMajor);
+            let Ok(mut r) = cholesky_upper(lower)? else { continue };
             let condition = Norms::of(r.mat()).condition();
             if !(condition <= USEFUL_CONDITION && vector::all_finite(&squares)) {
                 continue;
             }
-            let mut factor = Matrix::from_fn(lead, width, |i, j| match j < lead {
-                true => r[(i, j)] * norm(j),
-                false => gram.upper[(i, j)] * inverse_norms[i],
-            });
-            triangular::solve_transposed(r.mat(), factor.mat_mut().get_mut(.., lead..));
+            let mut right = Matrix::copy_of(gram.upper.mat().get(.., lead..))?;
+            right.scale_rows(|i| inverse_norms[i]);
+            triangular::solve_transposed(r.mat(), right.mat_mut());
+            r.scale_columns(norm);
+            let factor = r.with_columns(&right);
             let residual =
                 |j| vector::other_leg(f64::sqrt(squares[j]), vector::norm(factor.col(j)));
             let cancels =
@@ -184,15 +213,36 @@ impl CholeskyStep {
         Ok(None)
     }
 
+    /// The coefficients of the trailing columns, where elimination had found so much of them that
+    /// squaring the condition number for the rest loses less than Householder QR would.
+    fn settled_solution(&self, preconditioner: &Matrix) -> Result<Option<Matrix>> {
+        let (triangle, found) = preconditioner.mat().split_at_col(self.trapezoid.lead());
+        let mut rest = Matrix::copy_of(self.trapezoid.c())?;
+        triangular::solve(self.trapezoid.r(), rest.mat_mut());
+        let mut solution = Matrix::copy_of(found)?;
+        vector::add_scaled(solution.values_mut(), 1.0, rest.as_slice());
+        let norms: Vec<f64> = (0..rest.rows()).map(|j| self.trapezoid.column_norm(j)).collect();
+        let size = |x: &[f64]| vector::weighted_norm(x, &norms);
+        let is_settled = |k| self.condition * size(rest.col(k)) <= size(solution.col(k));
+        if self.cancels || !self.zero_columns.is_empty() || !(0..rest.cols()).all(is_settled) {
+            return Ok(None);
+        }
+        triangular::solve(triangle, solution.mat_mut());
+        Ok(Some(solution))
+    }
+
     fn finish(self, preconditioner: Option<Matrix>) -> Result<TallFactor> {
+        let solution = preconditioner.as_ref().map_or(Ok(None), |p| self.settled_solution(p))?;
+        let plain = preconditioner.as_ref().is_none_or(|p| starts_with_identity(p.mat()));
         let Self { trapezoid: Trapezoid { factor: mut last, residual_norms }, .. } = self;
         self.zero_columns.iter().for_each(|&j| last[(j, j)] = 0.0);
         let factor = compose(last.clone(), preconditioner.as_ref())?;
         Ok(TallFactor {
             trapezoid: Trapezoid { factor, residual_norms },
-            method: if preconditioner.is_some() { Method::CholeskyQr } else { Method::Gram },
+            method: if plain { Method::Gram } else { Method::CholeskyQr },
             error: f64::EPSILON * self.condition.powi(2),
             steps: self.zero_columns.is_empty().then_some((preconditioner, last)),
+            solution,
         })
     }
 }
@@ -228,54 +278,4 @@ fn tsqr(a: &Standardized, lead: usize) -> Result<Trapezoid> {
         total.into_iter().try_for_each(|total| all.push(total, Trapezoid::merge))?;
     }
     Ok(all.total(None, Trapezoid::merge)?.expect("there are rows"))
-}
-
-/// The orthonormal factor of a tall matrix, held as the steps that make it from the input.
-pub(super) struct ImplicitQ<'a> {
-    a: Standardized<'a>,
-    preconditioner: Option<Matrix>,
-    last: Matrix,
-}
-
-impl<'a> ImplicitQ<'a> {
-    /// `Q` and `R` by Cholesky QR, or nothing if that does not suit the shape or fails its check.
-    pub(super) fn new(a: Data<'a>) -> Result<Option<(Self, Matrix)>> {
-        if !TallFactor::suits_gram(a.rows(), a.cols(), Quality::Final) {
-            return Ok(None);
-        }
-        Matrix::<f64>::check_fits(a.rows(), a.cols())?;
-        let mut a = Standardized::sampled(a.into(), false)?;
-        let gram = a.first_gram(a.width(), Precision::Double)?;
-        let Some(TallFactor { trapezoid, steps: Some((preconditioner, last)), .. }) =
-            TallFactor::by_cholesky(&a, None, gram, Quality::Final)?
-        else {
-            return Ok(None);
-        };
-        let mut r = trapezoid.factor;
-        r.scale_columns(|j| a.columns.scale[j].recip());
-        Ok(Some((Self { a, preconditioner, last }, r)))
-    }
-
-    /// `Q · right`.
-    pub(super) fn times(&self, mut right: Matrix) -> Result<Matrix> {
-        triangular::solve(self.last.mat(), right.mat_mut());
-        self.a.times(self.preconditioner.as_ref().map(Matrix::mat), right.mat())
-    }
-
-    /// `Q` with each column multiplied by its sign.
-    pub(super) fn with_signs(mut self, signs: &[f64]) -> Result<Matrix> {
-        self.last.scale_rows(|i| signs[i]);
-        self.a.divided_by(&self.steps())
-    }
-
-    fn steps(&self) -> Vec<Ref<'_>> {
-        self.preconditioner.iter().chain([&self.last]).map(Matrix::mat).collect()
-    }
-
-    /// The square block at the top of `Q`.
-    pub(super) fn top(&self) -> Result<Matrix> {
-        let mut top = self.a.copy_rows(0..self.a.width())?;
-        self.steps().into_iter().try_for_each(|step| eliminate(top.mat_mut(), step))?;
-        Ok(top)
-    }
 }

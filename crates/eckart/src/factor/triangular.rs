@@ -31,6 +31,15 @@ pub(crate) fn inverse(r: Ref) -> Result<Matrix> {
     Ok(inverse)
 }
 
+/// The norm of each row of an upper triangle with contiguous columns, whose squares do not overflow.
+pub(crate) fn row_norms(r: &Matrix) -> Vec<f64> {
+    let mut squares = vec![0.0; r.rows()];
+    for j in 0..r.cols() {
+        squares.iter_mut().zip(&r.col(j)[..=j]).for_each(|(sum, entry)| *sum += entry * entry);
+    }
+    squares.into_iter().map(f64::sqrt).collect()
+}
+
 /// Power steps from a random start; this many come within a factor of two even in bad cases.
 const POWER_STEPS: usize = 5;
 

@@ -21,9 +21,22 @@ const PANEL: usize = 24;
 pub(super) struct Tridiagonal {
     pub(super) diagonal: Vec<f64>,
     pub(super) off_diagonal: Vec<f64>,
-    /// Below the diagonal, the reflection vector of each step.
-    reflections: Matrix,
+    pub(super) q: Reflections,
+}
+
+/// The steps whose product is `Q`.
+pub(super) struct Reflections {
+    /// Below the diagonal, the vector of each step.
+    vectors: Matrix,
     taus: Vec<f64>,
+}
+
+impl Reflections {
+    /// In panels that can be applied as matrix products.
+    pub(super) fn gathered(mut self) -> Result<Householder> {
+        (0..self.taus.len()).for_each(|j| self.vectors.col_mut(j)[..=j].fill(0.0));
+        Householder::from_reflections(self.vectors, &self.taus)
+    }
 }
 
 impl Tridiagonal {
@@ -49,54 +62,9 @@ impl Tridiagonal {
         Ok(Self {
             diagonal: (0..n).map(|j| a[(j, j)]).collect(),
             off_diagonal,
-            reflections: a,
-            taus,
+            q: Reflections { vectors: a, taus },
         })
     }
-
-    /// The eigenvalues in no order, by the QL iteration with Wilkinson's shift; nothing if it stalls.
-    /// The norm must be near 1.
-    pub(super) fn eigenvalues(self) -> Option<Vec<f64>> {
-        /// Convergence is cubic, and takes about two sweeps for each value.
-        const MOST_SWEEPS: usize = 60;
-        let Self { diagonal: mut d, off_diagonal: mut e, .. } = self;
-        e.push(0.0);
-        for first in 0..d.len() {
-            for sweep in 0.. {
-                let last = first + e[first..].iter().position(|e| e.abs() <= f64::EPSILON / 4.0)?;
-                match sweep {
-                    _ if last == first => break,
-                    MOST_SWEEPS => return None,
-                    _ => ql_sweep(&mut d[first..=last], &mut e[first..=last]),
-                }
-            }
-        }
-        Some(d)
-    }
-
-    /// `vectors ← Q vectors`.
-    pub(super) fn apply(mut self, vectors: Mut) -> Result<()> {
-        (0..self.taus.len()).for_each(|j| self.reflections.col_mut(j)[..=j].fill(0.0));
-        Householder::from_reflections(self.reflections, &self.taus)?.apply(vectors)
-    }
-}
-
-/// Chases one shifted rotation from the end of an unreduced block to its start.
-fn ql_sweep(d: &mut [f64], e: &mut [f64]) {
-    let last = d.len() - 1;
-    let ratio = (d[1] - d[0]) / (2.0 * e[0]);
-    let shift = d[0] - e[0] / (ratio + ratio.hypot(1.0).copysign(ratio));
-    let (mut lead, mut sine, mut cosine, mut moved) = (d[last] - shift, 1.0, 1.0, 0.0);
-    for i in (0..last).rev() {
-        let (bulge, kept) = (sine * e[i], cosine * e[i]);
-        let length = (bulge * bulge + lead * lead).sqrt().max(f64::MIN_POSITIVE);
-        (e[i + 1], sine, cosine) = (length, bulge / length, lead / length);
-        let below = d[i + 1] - moved;
-        let mixed = (d[i] - below) * sine + 2.0 * cosine * kept;
-        moved = sine * mixed;
-        (d[i + 1], lead) = (below + moved, cosine * mixed - kept);
-    }
-    (d[0], e[0], e[last]) = (d[0] - moved, lead, 0.0);
 }
 
 /// Reduces column `j`, and returns its off-diagonal entry and its `τ`. The updates so far are

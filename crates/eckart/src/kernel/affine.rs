@@ -1,17 +1,27 @@
 //! The pass that turns rows into scores, predictions or reconstructions.
 
-use faer::Par;
 use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::apply::FEW_VECTORS;
 use super::lane::Lane;
-use super::product::{faer_product, product_fetching};
-use super::{Block, Columns, SparseOperator, Standardized, Update, allocate, vector, vectorized};
+use super::packed::{Packed, RUN_TERMS, STRIP_ROWS};
+use super::product::product_fetching;
+use super::standardized::READ_FLOPS;
+use super::{
+    Block, Columns, SparseOperator, Split, Standardized, Update, allocate, threads, vector,
+    vectorized,
+};
 use crate::error::{Result, expect_size};
 use crate::matrix::{
-    Data, Matrix, Mut, Operator, Order, Owned, Precision, Real, Ref, View, column, column_mut,
-    narrow,
+    Data, Matrix, Mut, Operator, Order, Owned, Precision, Real, Ref, column, column_mut, narrow,
 };
+
+/// Up to this many outputs fill no more than one vector of `f64`.
+const ONE_VECTOR: usize = 4;
+/// Columns that are read side by side from memory; the hardware follows only so many streams.
+const STREAMS: usize = 12;
+/// Entries of a column that make a run long enough for memory to deliver it at full speed.
+const LONG_RUN: usize = 1536;
 
 /// `(data − origin) · map + offset`, row-major. The origin is subtracted before the product, so a
 /// large one costs no digits, and sparse data stays sparse.
@@ -25,107 +35,172 @@ use crate::matrix::{
 /// assert_eq!(image.as_slice(), [21.5]);
 /// # Ok::<(), eckart::Error>(())
 /// ```
-pub fn affine_map<'a, T: Real>(
+pub fn affine_map<'a, 'b, T: Real>(
     data: impl Into<Data<'a>>,
     origin: Option<&[f64]>,
-    map: View,
+    map: impl Into<Data<'b>>,
     offset: Option<&[f64]>,
 ) -> Result<Matrix<T>> {
-    map_data(data.into(), origin, map, offset, T::PRECISION).map(T::from_owned)
+    map_data(data.into(), origin, map.into(), offset, T::PRECISION).map(T::from_owned)
 }
 
 fn map_data(
     data: Data,
     origin: Option<&[f64]>,
-    map: View,
+    map: Data,
     offset: Option<&[f64]>,
     precision: Precision,
 ) -> Result<Owned> {
     expect_size("the number of columns", data.cols(), map.rows())?;
     let mut columns = Columns::scaled(vec![1.0; map.rows()]);
     columns.origin = origin.map_or(columns.origin, <[f64]>::to_vec);
-    let offset = offset.map_or_else(|| vec![0.0; map.cols()], <[f64]>::to_vec);
+    let zeros = if offset.is_none() { vec![0.0; map.cols()] } else { Vec::new() };
+    let offset = offset.unwrap_or(&zeros);
     expect_size("the length of the origin", columns.origin.len(), map.rows())?;
     expect_size("the length of the offset", offset.len(), map.cols())?;
-    let rows = Standardized::new(data.into(), columns);
+    let mapping = Mapping { rows: Standardized::new(data.into(), columns), map, offset };
     if let Some(sparse) = data.sparse() {
-        let mut result = SparseOperator::new(sparse, &rows)?.apply(map)?;
+        let operator = SparseOperator::new(sparse, &mapping.rows)?;
+        let mut result = operator.apply(Standardized::copy(map)?.view())?;
         (0..map.cols()).for_each(|j| result.col_mut(j).iter_mut().for_each(|x| *x += offset[j]));
-        rows.require_finite(vector::all_finite(result.as_slice()))?;
+        mapping.require_finite(result.as_slice())?;
         return Ok(Owned::F64(result.to_order(Order::RowMajor)));
     }
     match precision {
-        Precision::Single => rows.map_rows(map, &offset).map(Owned::F32),
-        Precision::Double => rows.map_rows(map, &offset).map(Owned::F64),
+        Precision::Single => mapping.run().map(Owned::F32),
+        Precision::Double => mapping.run().map(Owned::F64),
     }
 }
 
-impl Standardized<'_> {
-    /// `A map + offset` by rows.
-    fn map_rows<T: Lane>(&self, map: View, offset: &[f64]) -> Result<Matrix<T>> {
-        let mut result = allocate::<T>(self.length(), map.cols(), Order::RowMajor)?;
-        match map.cols() {
-            ..=FEW_VECTORS => self.map_to_few(map.0, offset, result.mat_mut())?,
-            _ => self.map_to_many(map, &narrow(offset), result.mat_mut())?,
+/// `rows · map + offset`.
+struct Mapping<'a> {
+    rows: Standardized<'a>,
+    map: Data<'a>,
+    offset: &'a [f64],
+}
+
+impl Mapping<'_> {
+    fn run<T: Lane>(&self) -> Result<Matrix<T>> {
+        let (terms, outputs) = (self.map.rows(), self.map.cols());
+        let mut result = allocate::<T>(self.rows.length(), outputs, Order::RowMajor)?;
+        if result.as_slice().is_empty() {
+            return Ok(result);
+        }
+        let few = if terms > 2 * RUN_TERMS { FEW_VECTORS } else { ONE_VECTOR };
+        if outputs <= few && outputs < terms {
+            self.by_narrow_product(result.mat_mut())?;
+        } else {
+            self.by_packed_map(result.mat_mut())?;
         }
         Ok(result)
     }
 
-    fn require_finite(&self, finite: bool) -> Result<()> {
-        if finite { Ok(()) } else { Err(self.rows.explain_non_finite("the result")) }
+    fn packed<T: Lane>(&self) -> Result<Packed<T>> {
+        let (map, one, offset) = (self.map, T::from_f64(1.0), narrow(self.offset));
+        if let Some(view) = T::view_of(map) {
+            return Packed::new(view.0, one, Some(&offset));
+        }
+        let mut rounded = allocate(map.rows(), map.cols(), map.order())?;
+        Standardized::plain(map).fill(0..map.rows(), rounded.mat_mut());
+        Packed::new(rounded.mat(), one, Some(&offset))
     }
 
-    /// Memory limits a narrow product, so doing it in `f64` is free.
-    fn map_to_few<T: Real>(&self, map: Ref, offset: &[f64], result: Mut<T>) -> Result<()> {
-        let (map, (split, order)) = (Matrix::copy_of(map)?, self.product_blocks(offset.len(), 1));
-        let blocks = || {
-            let products = Block::new(split.block(), map.cols(), Order::ColumnMajor)?;
-            Ok((Block::new(split.block(), map.rows(), order)?, products))
+    fn require_finite<T: Real>(&self, values: &[T]) -> Result<()> {
+        let finite = vector::all_finite(values);
+        if finite { Ok(()) } else { Err(self.rows.rows.explain_non_finite("the result")) }
+    }
+
+    /// Arithmetic limits a wide product, so it is done in the type of the result.
+    fn by_packed_map<T: Lane>(&self, result: Mut<T>) -> Result<()> {
+        /// Entries of a block and its image that stay in the second-level cache.
+        const BLOCK_ENTRIES: usize = 1 << 14;
+        /// A block has at least this many rows for each term, since it reads the whole map.
+        const REUSE: usize = 2;
+        let (terms, outputs) = (self.map.rows(), self.map.cols());
+        let packed = self.packed()?;
+        let rows = (BLOCK_ENTRIES / (terms + outputs)).max((REUSE * terms).clamp(1, STRIP_ROWS));
+        let flops_each = 2 * terms * outputs + READ_FLOPS * (terms + outputs);
+        let split = Split::new(result.nrows(), rows.next_multiple_of(24), flops_each as f64, 0);
+        let in_place = self.rows.as_view::<T>().filter(|x| x.col_stride() == 1 || terms <= STREAMS);
+        let copied_rows = if in_place.is_some() { 0 } else { split.block() };
+        // Tiles read contiguous rows the most quickly, which repays a transposition if they do so often.
+        let order = if terms.min(outputs / 2) > FEW_VECTORS {
+            Order::RowMajor
+        } else {
+            self.rows.product_order()
         };
-        split.write(result, blocks, |(block, products), range, out| {
-            let (mut block, mut products) = (block.rows(range.len()), products.rows(range.len()));
-            let ahead = self.load(range, block.rb_mut(), 2 * map.cols());
-            (0..map.cols()).for_each(|j| column_mut(products.rb_mut(), j).fill(offset[j]));
-            product_fetching(products.rb_mut(), Update::Add, block.rb(), map.mat(), ahead);
-            self.require_finite(store(products.rb(), out))
+        let block = || Block::<T>::new(copied_rows, terms, order);
+        split.write(result, block, |block, range, mut out| {
+            if let Some(x) = in_place {
+                packed.apply(x.subrows(range.start, range.len()), out.rb_mut());
+            } else {
+                let mut block = block.rows(range.len());
+                self.rows.load(range, block.rb_mut(), 0);
+                packed.apply(block.rb(), out.rb_mut());
+            }
+            self.require_finite(whole_rows(out))
         })
     }
 
-    /// Arithmetic limits a wide product, so it is done in the result's type.
-    fn map_to_many<T: Lane>(&self, map: View, offset: &[T], result: Mut<T>) -> Result<()> {
-        let (split, _) = self.product_blocks(offset.len(), 1);
-        let mut rounded = allocate::<T>(map.rows(), map.cols(), map.order())?;
-        Standardized::plain(map.into()).fill(0..map.rows(), rounded.mat_mut());
-        let block = || Block::<T>::new(split.block(), map.rows(), self.order());
-        split.write(result, block, |block, range, out| {
-            let (mut block, mut out) = (block.rows(range.len()), out.transpose_mut());
-            self.fill(range, block.rb_mut());
-            (0..out.ncols()).for_each(|i| column_mut(out.rb_mut(), i).copy_from_slice(offset));
-            let (left, right) = (rounded.mat().transpose(), block.rb().transpose());
-            faer_product(out.rb_mut(), Update::Add, left, right, Par::Seq);
-            self.require_finite((0..out.ncols()).all(|i| vector::all_finite(column(out.rb(), i))))
+    /// Memory limits a narrow product, so doing it in `f64` is free.
+    fn by_narrow_product<T: Lane>(&self, result: Mut<T>) -> Result<()> {
+        let (map, outputs) = (Standardized::copy(self.map)?, self.offset.len());
+        let (mut split, order) = self.rows.product_blocks(outputs, 1);
+        let mut group = map.rows().max(1);
+        if self.rows.order() == Order::ColumnMajor && group > STREAMS {
+            let flops_each = ((2 * outputs + READ_FLOPS) * group) as f64;
+            let rows = LONG_RUN.min(result.nrows().div_ceil(threads()).next_multiple_of(24));
+            (split, group) = (Split::new(result.nrows(), rows, flops_each, 0), STREAMS);
+        }
+        let blocks = || {
+            let products = Block::new(split.block(), outputs, Order::ColumnMajor)?;
+            Ok((Block::new(split.block(), group, order)?, products))
+        };
+        split.write(result, blocks, |(block, products), range, out| {
+            let mut products = products.rows(range.len());
+            (0..outputs).for_each(|j| column_mut(products.rb_mut(), j).fill(self.offset[j]));
+            for first in (0..map.rows()).step_by(group) {
+                let terms = first..map.rows().min(first + group);
+                let mut block = block.rows(range.len()).subcols_mut(0, terms.len());
+                let ahead =
+                    self.rows.load_columns(range.clone(), first, block.rb_mut(), 2 * outputs);
+                let map = map.mat().get(terms, ..);
+                product_fetching(products.rb_mut(), Update::Add, block.rb(), map, ahead);
+            }
+            let out = whole_rows(out);
+            interleave(products.rb(), out);
+            self.require_finite(out)
         })
     }
 }
 
-/// Rounds contiguous columns into `out`, and says whether all of them fit its type.
-fn store<T: Real>(columns: Ref, mut out: Mut<T>) -> bool {
+/// Some consecutive rows of a row-major matrix, as one slice.
+fn whole_rows<T>(rows: Mut<'_, T>) -> &mut [T] {
+    let (count, length) = rows.shape();
+    assert!((length == 1 || rows.col_stride() == 1) && rows.row_stride() == length as isize);
+    // SAFETY: with these strides the entries lie one after another, and `rows` borrowed them all.
+    unsafe { std::slice::from_raw_parts_mut(rows.as_ptr_mut(), count * length) }
+}
+
+/// Rounds contiguous columns into contiguous rows.
+fn interleave<T: Real>(columns: Ref, out: &mut [T]) {
+    #[inline(always)]
+    fn exactly<T: Real, const N: usize>(columns: Ref, out: &mut [T]) {
+        let rows = out.as_chunks_mut::<N>().0;
+        let columns: [_; N] = std::array::from_fn(|j| &column(columns, j)[..rows.len()]);
+        for i in 0..rows.len() {
+            (0..N).for_each(|j| rows[i][j] = T::from_f64(columns[j][i]));
+        }
+    }
     vectorized(
         #[inline(always)]
-        || {
-            for j in 0..columns.ncols() {
-                let values = column(columns, j).iter().map(|&value| T::from_f64(value));
-                match out.rb_mut().col_mut(j).try_as_col_major_mut() {
-                    Some(out) => {
-                        out.as_slice_mut().iter_mut().zip(values).for_each(|(x, y)| *x = y)
-                    }
-                    None => {
-                        out.rb_mut().col_mut(j).iter_mut().zip(values).for_each(|(x, y)| *x = y)
-                    }
-                }
-            }
+        || match columns.ncols() {
+            1 => exactly::<T, 1>(columns, out),
+            2 => exactly::<T, 2>(columns, out),
+            count => (0..count).for_each(|j| {
+                let places = out[j..].iter_mut().step_by(count);
+                places.zip(column(columns, j)).for_each(|(x, &value)| *x = T::from_f64(value));
+            }),
         },
     );
-    (0..columns.ncols())
-        .all(|j| T::from_f64(vector::max_abs(column(columns, j))).to_f64().is_finite())
 }

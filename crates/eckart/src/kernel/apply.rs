@@ -16,9 +16,14 @@ pub(super) const FEW_VECTORS: usize = 16;
 const LONG_ROW: usize = 64;
 
 impl Standardized<'_> {
+    /// The order of blocks that are multiplied by a small matrix.
+    pub(super) fn product_order(&self) -> Order {
+        if self.width() < LONG_ROW { Order::ColumnMajor } else { self.order() }
+    }
+
     /// The layout of blocks for a product with `vectors` columns, done `times` over.
     pub(super) fn product_blocks(&self, vectors: usize, times: usize) -> (Split, Order) {
-        let order = if self.width() < LONG_ROW { Order::ColumnMajor } else { self.order() };
+        let order = self.product_order();
         let (flops, bytes) = ((2 * vectors * times) as f64, 8 * vectors * self.width());
         if vectors <= FEW_VECTORS {
             return (self.split(order, flops, bytes), order);
@@ -155,6 +160,9 @@ impl Operator for Standardized<'_> {
 
     fn apply_gram(&self, x: View) -> Result<Matrix> {
         expect_size("the number of rows to multiply", x.rows(), self.width())?;
+        if let Some(rows) = self.rows_in_place() {
+            return self.gram_in_place(rows, x.0);
+        }
         let x = Matrix::copy_of(x.0)?;
         self.transpose_times(x.cols(), |_, block, y, ahead| {
             product_fetching(y, Update::Set, block, x.mat(), ahead);

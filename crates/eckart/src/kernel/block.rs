@@ -22,6 +22,12 @@ impl<T: Real> Block<T> {
         Ok(Self { values, cols, stride, order })
     }
 
+    /// One contiguous row or column, with the padding that follows it.
+    pub(super) fn line(&self, index: usize) -> &[T] {
+        &self.values[self.values.as_ptr().align_offset(CACHE_LINE) + index * self.stride..]
+            [..self.stride]
+    }
+
     /// The first `rows` rows.
     pub(crate) fn rows(&mut self, rows: usize) -> Mut<'_, T> {
         let skipped = self.values.as_ptr().align_offset(CACHE_LINE);

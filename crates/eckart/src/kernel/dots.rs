@@ -36,12 +36,31 @@ impl<T: Lane> Dots<'_, T> {
     }
 
     #[inline(always)]
-    fn tiles<S: Simd, const I: usize, const J: usize>(self, simd: S) {
+    fn float_tiles<S: Simd, const I: usize, const J: usize>(self, simd: S) {
+        let sign = self.sign;
+        self.tiles::<I, J>(
+            lanes::<S, T>(),
+            #[inline(always)]
+            // SAFETY: `tiles` passes columns of this length.
+            |xs, ys, length, prefetcher| unsafe { dot_tile(simd, xs, ys, length, prefetcher) },
+            |_, _| sign,
+        );
+    }
+
+    /// Adds `factor(i, j)` times the sums that `tile` finds, in place of the sign. A tile gets the
+    /// starts and the length of its columns, and fetches ahead once for each `step` of them.
+    #[inline(always)]
+    pub(super) fn tiles<const I: usize, const J: usize>(
+        self,
+        step: usize,
+        tile: impl Fn([*const T; I], [*const T; J], usize, &mut Prefetcher) -> [[f64; J]; I],
+        factor: impl Fn(usize, usize) -> f64,
+    ) {
         let (x, y) = (self.x, self.y);
         let first_j = |panel: usize| if self.upper { panel / J * J } else { 0 };
         let last_i = |j: usize| if self.upper { x.ncols().min(j + J) } else { x.ncols() };
         let tiles: usize = (0..y.ncols()).step_by(J).map(|j| last_i(j).div_ceil(I)).sum();
-        let mut prefetcher = self.ahead.spread_over(tiles * (x.nrows() / lanes::<S, T>()));
+        let mut prefetcher = self.ahead.spread_over(tiles * (x.nrows() / step));
         let (out_rows, out_cols) = (self.out.row_stride(), self.out.col_stride());
         let (out, run) = (self.out.as_ptr_mut(), RUN_BYTES / size_of::<T>());
         // A tile over the edge repeats the last column and drops those results.
@@ -57,15 +76,13 @@ impl<T: Lane> Dots<'_, T> {
                     for i in (panel..last_i(j).min(panel + PANEL)).step_by(I) {
                         let xs = from_fn(|k| start(x, row, i + k));
                         let inside = i + I <= x.ncols() && j + J <= y.ncols();
-                        // SAFETY: each pointer starts `length` entries of one contiguous column,
-                        // and only entries inside `out` are written.
+                        let sums = tile(xs, ys, length, &mut prefetcher);
+                        // SAFETY: only entries inside `out` are written.
                         unsafe {
-                            let sums =
-                                dot_tile::<S, T, I, J>(simd, xs, ys, length, &mut prefetcher);
                             let add = |di: usize, dj: usize| {
                                 let offset =
                                     (i + di) as isize * out_rows + (j + dj) as isize * out_cols;
-                                *out.offset(offset) += self.sign * sums[di][dj];
+                                *out.offset(offset) += factor(i + di, j + dj) * sums[di][dj];
                             };
                             if inside {
                                 (0..J).for_each(|dj| (0..I).for_each(|di| add(di, dj)));
@@ -88,8 +105,8 @@ impl<T: Lane> WithSimd for Dots<'_, T> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         match self.y.ncols() {
-            ..=2 => self.tiles::<S, 6, 1>(simd),
-            _ => self.tiles::<S, 3, 4>(simd),
+            ..=2 => self.float_tiles::<S, 6, 1>(simd),
+            _ => self.float_tiles::<S, 3, 4>(simd),
         }
     }
 }
@@ -105,13 +122,14 @@ unsafe fn dot_tile<S: Simd, T: Lane, const I: usize, const J: usize>(
     length: usize,
     prefetcher: &mut Prefetcher,
 ) -> [[f64; J]; I] {
-    let mut sums = [[T::zeros(simd); J]; I];
+    let zero = T::splat(simd, T::default());
+    let mut sums = [[zero; J]; I];
     let mut totals = [[0.0; J]; I];
     let vectors = length / lanes::<S, T>();
     // SAFETY: every read ends at or before `length`.
     unsafe {
         for at in 0..vectors {
-            let mut x = [T::zeros(simd); I];
+            let mut x = [zero; I];
             for i in 0..I {
                 x[i] = xs[i].cast::<T::Vector<S>>().add(at).read_unaligned();
             }

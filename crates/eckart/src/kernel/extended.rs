@@ -4,6 +4,8 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
+use pulp::{Arch, Simd, WithSimd};
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Extended {
     pub(crate) high: f64,
@@ -82,5 +84,42 @@ impl Mul for Extended {
 
     fn mul(self, other: Self) -> Self {
         self * other.high + (self.high * other.low).into()
+    }
+}
+
+/// `Σ xᵢ · (highᵢ + lowᵢ)`.
+pub(super) fn dot(x: &[f64], high: &[f64], low: &[f64]) -> Extended {
+    Arch::new().dispatch(Dot([x, high, low]))
+}
+
+struct Dot<'a>([&'a [f64]; 3]);
+
+impl WithSimd for Dot<'_> {
+    type Output = Extended;
+
+    /// This is [`Extended::add_product`] in each lane; compilers do not vectorize a running sum.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Extended {
+        let [(x, x_rest), (high, high_rest), (low, low_rest)] = self.0.map(S::as_simd_f64s);
+        let mut sums = [simd.splat_f64s(0.0); 2];
+        for ((&x, &high), &low) in x.iter().zip(high).zip(low) {
+            let product = simd.mul_f64s(x, high);
+            let error =
+                simd.mul_add_f64s(x, low, simd.mul_add_f64s(x, high, simd.neg_f64s(product)));
+            let total = simd.add_f64s(sums[0], product);
+            let taken = simd.sub_f64s(total, sums[0]);
+            let lost = simd.sub_f64s(sums[0], simd.sub_f64s(total, taken));
+            let lost = simd.add_f64s(lost, simd.sub_f64s(product, taken));
+            sums = [total, simd.add_f64s(sums[1], simd.add_f64s(lost, error))];
+        }
+        let (highs, lows) = pulp::bytemuck::cast_slice::<_, f64>(&sums).split_at(S::F64_LANES);
+        let mut sum = Extended::default();
+        for (&high, &low) in highs.iter().zip(lows) {
+            sum = sum.add_product(1.0, Extended { high, low });
+        }
+        for ((&x, &high), &low) in x_rest.iter().zip(high_rest).zip(low_rest) {
+            sum = sum.add_product(x, Extended { high, low });
+        }
+        sum.normalized()
     }
 }

@@ -6,7 +6,7 @@ use super::dots::{Dots, RUN_BYTES};
 use super::lane::Lane;
 use super::memory::Ahead;
 use super::product::{add_matrix, add_squares, faer_product, upper_product};
-use super::standardized::{NARROW_ROWS, NARROW_WIDTH, READ_FLOPS};
+use super::standardized::{NARROW_ROWS, NARROW_WIDTH, READ_FLOPS, safe_squares};
 use super::{Block, Split, Standardized, Update, multiply_into, solve_right, vector, with_threads};
 use crate::error::Result;
 use crate::matrix::{Matrix, Mut, Order, Precision, Ref, column, column_mut};
@@ -29,7 +29,7 @@ pub(crate) struct Gram {
 }
 
 impl Gram {
-    fn zeros(lead: usize, width: usize) -> Result<Self> {
+    pub(super) fn zeros(lead: usize, width: usize) -> Result<Self> {
         Ok(Self { upper: Matrix::zeros(lead, width)?, trailing_squares: vec![0.0; width - lead] })
     }
 
@@ -41,6 +41,11 @@ impl Gram {
     pub(crate) fn squares(&self) -> Vec<f64> {
         let leading = (0..self.lead()).map(|j| self.upper[(j, j)]);
         leading.chain(self.trailing_squares.iter().copied()).collect()
+    }
+
+    /// Whether the columns are finite, and no square in `f64` has overflowed or underflowed.
+    pub(crate) fn is_well_scaled(&self) -> bool {
+        self.squares().iter().all(|sum| safe_squares(Precision::Double).contains(sum))
     }
 
     /// `AᵀA` with both triangles.
@@ -96,8 +101,16 @@ fn trapezoid_product<T: Lane>(out: Mut<T>, update: Update, block: Ref<T>) {
 pub(crate) fn eliminate(block: Mut, trapezoid: Ref) -> Result<()> {
     let (mut a, b) = block.split_at_col_mut(trapezoid.nrows());
     let (triangle, right) = trapezoid.split_at_col(trapezoid.nrows());
-    solve_right(a.rb_mut(), triangle)?;
+    if !starts_with_identity(trapezoid) {
+        solve_right(a.rb_mut(), triangle)?;
+    }
     multiply_into(b, Update::Subtract, a.rb(), right)
+}
+
+/// Whether the triangle of an upper trapezoid is the identity.
+pub(crate) fn starts_with_identity(trapezoid: Ref) -> bool {
+    (0..trapezoid.nrows())
+        .all(|j| trapezoid[(j, j)] == 1.0 && vector::max_abs(&column(trapezoid, j)[..j]) == 0.0)
 }
 
 impl Standardized<'_> {
@@ -139,8 +152,17 @@ impl Standardized<'_> {
 
     /// The Gram matrix of input not yet known to be finite and well scaled; see
     /// [`Self::with_safe_scales`].
-    pub(crate) fn first_gram(&mut self, lead: usize, precision: Precision) -> Result<Gram> {
-        self.with_safe_scales(precision, |a| a.gram(lead, precision, None), Gram::squares)
+    pub(crate) fn first_gram(&mut self, lead: usize) -> Result<Gram> {
+        let double = Precision::Double;
+        self.with_safe_scales(double, |a| a.gram(lead, double, None), Gram::squares)
+    }
+
+    pub(super) fn gram_split<T>(&self, lead: usize, rows: usize) -> Split {
+        let width = self.width();
+        let bytes = lead.saturating_mul(width).saturating_mul(8);
+        let flops_each = ((lead + READ_FLOPS) * width) as f64;
+        let budget = self.length().saturating_mul(width * size_of::<T>()) / INPUT_SHARE;
+        Split::with_budget(self.length(), rows, flops_each, bytes, budget)
     }
 
     fn gram_pass<T: Lane, W>(
@@ -151,10 +173,8 @@ impl Standardized<'_> {
     ) -> Result<Gram> {
         let width = self.width();
         let rows = if width <= NARROW_WIDTH { NARROW_ROWS } else { RUN_BYTES / size_of::<T>() };
+        let mut split = self.gram_split::<T>(lead, rows);
         let bytes = lead.saturating_mul(width).saturating_mul(8);
-        let flops_each = ((lead + READ_FLOPS) * width) as f64;
-        let budget = self.length().saturating_mul(width * size_of::<T>()) / INPUT_SHARE;
-        let mut split = Split::with_budget(self.length(), rows, flops_each, bytes, budget);
         if width > TILED_WIDTH && bytes.saturating_mul(split.threads()) > PRIVATE_BYTES {
             split = split.sequential();
         }

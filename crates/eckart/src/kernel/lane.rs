@@ -1,18 +1,33 @@
 //! SIMD operations for either floating-point type.
 
-use pulp::Simd;
+use pulp::{Arch, Simd, WithSimd};
 
-use crate::matrix::Real;
+use crate::matrix::{Data, Precision, Real, View};
 
 pub(crate) trait Lane: Real + faer::traits::RealField {
     type Vector<S: Simd>: Copy;
-    fn zeros<S: Simd>(simd: S) -> Self::Vector<S>;
+    fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
+    /// The data, if it is dense and of this type.
+    fn view_of(data: Data<'_>) -> Option<View<'_, Self>>;
     /// `a · b + c`.
     fn multiply_add<S: Simd>(simd: S, terms: [Self::Vector<S>; 3]) -> Self::Vector<S>;
     /// `a · b + c` for single numbers, fused if `S` can do that quickly.
     fn scalar_multiply_add<S: Simd>(terms: [Self; 3]) -> Self;
     /// The sum of the lanes of each vector.
     fn totals<S: Simd, const N: usize>(simd: S, vectors: [Self::Vector<S>; N]) -> [f64; N];
+
+    /// The entries of a vector on this processor.
+    fn lanes_here() -> usize {
+        struct Lanes;
+        impl WithSimd for Lanes {
+            type Output = (usize, usize);
+            fn with_simd<S: Simd>(self, _: S) -> Self::Output {
+                (S::F32_LANES, S::F64_LANES)
+            }
+        }
+        let (single, double) = Arch::new().dispatch(Lanes);
+        if Self::PRECISION == Precision::Single { single } else { double }
+    }
 }
 
 #[inline(always)]
@@ -21,13 +36,17 @@ pub(super) const fn lanes<S: Simd, T: Lane>() -> usize {
 }
 
 macro_rules! lane {
-    ($type:ty, $vector:ident, $splat:ident, $mul_add:ident, $reduce:ident, $avx:ident) => {
+    ($type:ty, $dense:ident, $vector:ident, $splat:ident, $mul_add:ident, $reduce:ident, $avx:ident) => {
         impl Lane for $type {
             type Vector<S: Simd> = S::$vector;
 
             #[inline(always)]
-            fn zeros<S: Simd>(simd: S) -> S::$vector {
-                simd.$splat(0.0)
+            fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
+                simd.$splat(value)
+            }
+
+            fn view_of(data: Data<'_>) -> Option<View<'_, Self>> {
+                if let Data::$dense(view) = data { Some(view) } else { None }
             }
 
             #[inline(always)]
@@ -59,18 +78,18 @@ macro_rules! lane {
     };
 }
 
-lane!(f32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s, single_totals);
-lane!(f64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s, double_totals);
+lane!(f32, F32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s, single_totals);
+lane!(f64, F64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s, double_totals);
 
 /// Summing four vectors together takes a third of the shuffles of summing each alone, which
 /// otherwise cost a sixth of a Gram matrix's time.
 #[cfg(target_arch = "x86_64")]
-mod avx {
+pub(super) mod avx {
     use std::arch::x86_64::*;
 
     #[inline]
     #[target_feature(enable = "avx")]
-    pub(super) fn single_totals([a, b, c, d]: [__m256; 4]) -> __m256d {
+    pub(crate) fn single_totals([a, b, c, d]: [__m256; 4]) -> __m256d {
         let ab = _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
         let cd = _mm256_add_ps(_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
         let all =

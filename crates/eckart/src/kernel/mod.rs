@@ -11,23 +11,29 @@ mod convert;
 mod dots;
 mod extended;
 mod gram;
+mod in_place;
+mod integer_gram;
 mod lane;
 mod memory;
 mod moments;
+mod packed;
 mod pass;
 mod product;
 mod residual;
 mod sparse_operator;
 mod sparse_product;
 mod standardized;
+mod sturm;
 mod symmetric_product;
 mod threads;
 pub(crate) mod vector;
+mod view_operator;
 
 pub use affine::affine_map;
 pub(crate) use block::Block;
 pub(crate) use extended::Extended;
-pub(crate) use gram::{Gram, eliminate};
+pub(crate) use gram::{Gram, eliminate, starts_with_identity};
+pub(crate) use integer_gram::IntegerGram;
 pub(crate) use memory::allocate;
 pub use moments::Moments;
 pub use pass::{Progress, map_parallel, watch};
@@ -36,9 +42,11 @@ pub(crate) use product::{Update, multiply, multiply_into, product, solve_right, 
 pub(crate) use residual::Gradient;
 pub(crate) use sparse_operator::SparseOperator;
 pub(crate) use standardized::{Columns, Standardized, widen};
+pub(crate) use sturm::{Probe, Sturm};
 pub(crate) use symmetric_product::symmetric_times;
 pub(crate) use threads::with_threads;
 pub use threads::{set_threads, threads};
+pub(crate) use view_operator::ViewOperator;
 
 /// Runs `work` compiled for the best instruction set of this processor. Whatever it calls must be
 /// inlined to share that.

@@ -3,7 +3,7 @@
 use faer::prelude::{Reborrow, ReborrowMut};
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Columns, Extended, SparseOperator, Split, Standardized, vector, vectorized};
+use super::{Block, Columns, Extended, Split, Standardized, ViewOperator, vector, vectorized};
 use crate::error::{Result, expect_size};
 use crate::matrix::{
     Operator, Order, Precision, Real, Ref, Rows, Sparse, SparseIndex, column, with_arrays, zeroed,
@@ -112,7 +112,7 @@ impl Moments {
         let rows = rows.into().without_targets();
         rows.validate()?;
         expect_size("the number of columns", rows.features.cols(), self.origin.len())?;
-        SparseOperator::or_dense(Standardized::new(rows, self.centring(scale)))
+        ViewOperator::new(Standardized::new(rows, self.centring(scale)))
     }
 
     pub(crate) fn exact_mean(&self, j: usize) -> Extended {

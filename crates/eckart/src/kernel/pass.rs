@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{RecvTimeoutError, TryRecvError, channel};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use faer::prelude::ReborrowMut;
 
@@ -118,6 +118,11 @@ impl Split {
     /// The same blocks in one part, for steps that use the threads themselves.
     pub(crate) fn sequential(self) -> Self {
         Self { parts: 1, threads: 1, ..self }
+    }
+
+    /// Each block a part of its own, which balances best where a part needs no state.
+    pub(super) fn block_by_block(self) -> Self {
+        Self { parts: self.length.div_ceil(self.block).max(1), ..self }
     }
 
     pub(crate) fn block(self) -> usize {
@@ -248,6 +253,13 @@ impl Split {
                     });
                 }
                 inside_pass(take_parts);
+                // Falling asleep and being woken takes longer than the others usually still need.
+                let since = Instant::now();
+                while all_finished.try_recv() == Err(TryRecvError::Empty)
+                    && since.elapsed() < PATIENCE
+                {
+                    std::thread::yield_now();
+                }
                 // Only this thread has the observer, so it keeps asking while it waits.
                 while all_finished.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                     note(poll()).ok();
@@ -258,6 +270,7 @@ impl Split {
     }
 }
 
+const PATIENCE: Duration = Duration::from_micros(500);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Calls its argument on each block of one part.

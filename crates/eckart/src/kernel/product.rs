@@ -10,6 +10,7 @@ use super::combine::{combine, substitute};
 use super::dots::Dots;
 use super::lane::Lane;
 use super::memory::Ahead;
+use super::packed::{Packed, RUN_TERMS, STRIP_ROWS};
 use super::pass::Split;
 use super::{allocate, vector, with_threads};
 use crate::error::Result;
@@ -17,6 +18,8 @@ use crate::matrix::{Matrix, Mut, Order, Ref, column};
 
 /// Up to this many columns on the right, our tiles are quicker than faer's product.
 pub(super) const NARROW: usize = 64;
+/// From this many on, packing the left side on one thread is repaid.
+const PACKED_COLUMNS: usize = 192;
 /// Columns shorter than this leave our tiles mostly idle.
 const SHORT: usize = 24;
 /// Up to this size, a triangle stays in cache while our tiles substitute with it.
@@ -133,8 +136,38 @@ pub(crate) fn multiply_into(mut out: Mut, update: Update, left: Ref, right: Ref)
                 Ok(())
             },
         )?;
+    } else if cols >= PACKED_COLUMNS && out.row_stride() == 1 && f64::lanes_here() == 4 {
+        packed_product(out, update, left, right)?;
     } else {
         with_threads(flops, |par| faer_product(out, update, left, right, par));
+    }
+    Ok(())
+}
+
+/// Packs a piece of `left` at a time, and shares the columns of `right` among the threads.
+fn packed_product(mut out: Mut, update: Update, left: Ref, right: Ref) -> Result<()> {
+    /// Rows of a piece, which must stay in the last cache.
+    const PIECE_ROWS: usize = 2048;
+    let (rows, inner) = left.shape();
+    let run = inner.div_ceil(inner.div_ceil(RUN_TERMS));
+    let zeros = vec![0.0; PIECE_ROWS];
+    for top in (0..rows).step_by(PIECE_ROWS) {
+        for first in (0..inner).step_by(run) {
+            let (span, terms) = (top..rows.min(top + PIECE_ROWS), first..inner.min(first + run));
+            let offset = (update == Update::Set && first == 0).then_some(&zeros[..]);
+            let piece = left.get(span.clone(), terms.clone()).transpose();
+            let packed = Packed::new(piece, update.sign(), offset)?;
+            let (x, flops_each) =
+                (right.get(terms, ..).transpose(), 2 * piece.nrows() * span.len());
+            Split::new(x.nrows(), STRIP_ROWS / 2, flops_each as f64, 0).block_by_block().write(
+                out.rb_mut().get_mut(span, ..).transpose_mut(),
+                || Ok(()),
+                |(), part, out| {
+                    packed.apply(x.subrows(part.start, part.len()), out);
+                    Ok(())
+                },
+            )?;
+        }
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::product::{add_squares, product_fetching};
-use super::{Block, Extended, Standardized, Update, vector, vectorized};
+use super::{Block, Extended, Standardized, Update, extended, vector, vectorized};
 use crate::error::Result;
 use crate::matrix::{Matrix, Order, Ref, column};
 
@@ -36,7 +36,6 @@ impl Gradient {
 
 /// An extended-precision product and sum take about this many operations.
 const EXTENDED_FLOPS: usize = 40;
-const LANES: usize = 8;
 
 impl Standardized<'_> {
     /// The gradient in working precision, for rows `[A B]` that are already centred.
@@ -122,7 +121,7 @@ impl Residuals {
     fn update(&mut self, x: &[f64], rule: impl Fn(Extended, f64) -> Extended) {
         vectorized(
             #[inline(always)]
-            || {
+            move || {
                 for ((high, low), &x) in self.high.iter_mut().zip(&mut self.low).zip(x) {
                     Extended { high: *high, low: *low } =
                         rule(Extended { high: *high, low: *low }, x);
@@ -132,7 +131,7 @@ impl Residuals {
     }
 
     fn subtract(&mut self, x: &[f64], factor: Extended) {
-        self.update(x, |r, x| r.add_product(x, -factor));
+        self.update(x, move |r, x| r.add_product(x, -factor));
     }
 
     /// Multiplies by the weights, and returns the weighted sum of squares.
@@ -144,28 +143,6 @@ impl Residuals {
     }
 
     fn dot(&self, x: &[f64]) -> Extended {
-        vectorized(
-            #[inline(always)]
-            || {
-                let (mut high, mut low) = ([0.0; LANES], [0.0; LANES]);
-                let residuals =
-                    self.high.as_chunks::<LANES>().0.iter().zip(self.low.as_chunks::<LANES>().0);
-                for (x, (r_high, r_low)) in x.as_chunks::<LANES>().0.iter().zip(residuals) {
-                    for lane in 0..LANES {
-                        let r = Extended { high: r_high[lane], low: r_low[lane] };
-                        let sum = Extended { high: high[lane], low: low[lane] };
-                        Extended { high: high[lane], low: low[lane] } = sum.add_product(x[lane], r);
-                    }
-                }
-                let mut sum = Extended::default();
-                for lane in 0..LANES {
-                    sum = sum + Extended { high: high[lane], low: low[lane] };
-                }
-                for (i, &x) in x.iter().enumerate().skip(x.len() / LANES * LANES) {
-                    sum = sum.add_product(x, Extended { high: self.high[i], low: self.low[i] });
-                }
-                sum.normalized()
-            },
-        )
+        extended::dot(x, &self.high, &self.low)
     }
 }

@@ -6,7 +6,7 @@ use super::lane::Lane;
 use super::sparse_product::{Bundle, scatter, times};
 use super::{Columns, Standardized, Update, allocate, multiply, multiply_into};
 use crate::error::{Result, expect_size};
-use crate::matrix::{Matrix, Mut, Operator, Order, Ref, Sparse, Transposed, View};
+use crate::matrix::{Matrix, Mut, Operator, Order, Ref, Sparse, View};
 
 /// Eight vectors of this length still fit a second-level cache; for longer ones four are quicker.
 const CACHED_LENGTH: usize = 8192;
@@ -51,13 +51,6 @@ impl<'a> SparseOperator<'a> {
         }
         roots.iter().for_each(|roots| dense.scale_rows(|i| roots[i]));
         Ok(Self { sparse, mean: origin.clone(), scale, roots, dense_columns, dense })
-    }
-
-    /// The quickest operator for a view of any kind.
-    pub(crate) fn or_dense(view: Standardized<'a>) -> Result<Box<dyn Operator + 'a>> {
-        let Some(sparse) = view.sparse() else { return Ok(Box::new(view)) };
-        let operator = Self::new(sparse, &view)?;
-        Ok(if view.transposed { Box::new(Transposed(operator)) } else { Box::new(operator) })
     }
 
     fn root(&self, row: usize) -> f64 {

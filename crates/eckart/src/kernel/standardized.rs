@@ -1,17 +1,20 @@
 //! The input as the passes see it: shifted, scaled and weighted, one block at a time.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::convert::Conversion;
+use super::lane::Lane;
 use super::memory::Ahead;
 use super::moments::sparse_moments;
 use super::{Block, Split, allocate, vector};
 use crate::error::{Input, Result};
 use crate::matrix::{
     Data, Matrix, Mut, Order, Precision, Real, Ref, Regrouped, Rows, Sparse, View, column,
+    column_mut,
 };
 
 /// Column `j` is read as `((entry − origin[j]) − rest[j]) · scale[j]`. The shift has two parts
@@ -60,12 +63,20 @@ pub(crate) struct Standardized<'a> {
     pub(crate) columns: Columns,
     pub(super) ones: bool,
     pub(crate) transposed: bool,
+    pub(super) has_small_means: bool,
     regrouped: Arc<OnceLock<Option<Regrouped>>>,
 }
 
 impl<'a> Standardized<'a> {
     pub(crate) fn new(rows: Rows<'a>, columns: Columns) -> Self {
-        Self { rows, columns, ones: false, transposed: false, regrouped: Arc::default() }
+        Self {
+            rows,
+            columns,
+            ones: false,
+            transposed: false,
+            has_small_means: false,
+            regrouped: Arc::default(),
+        }
     }
 
     /// The matrix as it is.
@@ -135,35 +146,60 @@ impl<'a> Standardized<'a> {
 
     /// Writes some rows to `out`, which has contiguous rows or columns.
     pub(crate) fn fill<T: Real>(&self, range: Range<usize>, out: Mut<T>) {
-        self.fill_fetching(range, out, Ahead::default());
+        self.fill_fetching(range, 0, out, Ahead::default());
     }
 
     /// Like [`Self::fill`], for a pass that then spends `flops` on each entry. Fetching the next
     /// block is shared between the two in proportion, and the second share is returned.
     pub(super) fn load<T: Real>(&self, range: Range<usize>, out: Mut<T>, flops: usize) -> Ahead {
+        self.load_columns(range, 0, out, flops)
+    }
+
+    /// Like [`Self::load`], for as many columns from `first` on as `out` has.
+    pub(super) fn load_columns<T: Real>(
+        &self,
+        range: Range<usize>,
+        first: usize,
+        out: Mut<T>,
+        flops: usize,
+    ) -> Ahead {
         /// Transposing an entry takes as long as this many operations. A plain copy is quick, and
         /// the hardware fetches for it.
         const TRANSPOSING_FLOPS: f64 = 12.0;
         let own = if out.row_stride() == 1 { TRANSPOSING_FLOPS } else { 0.0 };
         let (now, later) = self.ahead_of(&range).split(own / (own + flops.max(1) as f64));
-        self.fill_fetching(range, out, now);
+        self.fill_fetching(range, first, out, now);
         later
     }
 
-    fn fill_fetching<T: Real>(&self, range: Range<usize>, out: Mut<T>, mut ahead: Ahead) {
+    fn fill_fetching<T: Real>(
+        &self,
+        range: Range<usize>,
+        left: usize,
+        out: Mut<T>,
+        mut ahead: Ahead,
+    ) {
+        static ONES: [f64; NARROW_ROWS] = [1.0; NARROW_ROWS];
+        let across = left..left + out.ncols();
         let (rows, wanted, mut out) = match self.transposed {
-            false => (range, 0..self.width(), out),
-            true => (0..self.width(), range, out.transpose_mut()),
+            false => (range, across, out),
+            true => (across, range, out.transpose_mut()),
         };
-        let roots = match self.rows.weights {
+        let roots: Cow<[f64]> = match self.rows.weights {
             Some(weights) => weights[rows.clone()].iter().map(|weight| weight.sqrt()).collect(),
-            None => vec![1.0; rows.len()],
+            None => ONES.get(..rows.len()).map_or_else(|| vec![1.0; rows.len()].into(), Cow::from),
         };
         let mut first = usize::from(self.ones);
-        if self.ones {
-            let ones = out.rb_mut().col_mut(0).iter_mut();
-            ones.zip(&roots)
-                .for_each(|(one, root)| *one = T::from_f64(root * self.columns.scale[0]));
+        if self.ones && wanted.start == 0 {
+            let one = |root: &f64| T::from_f64(root * self.columns.scale[0]);
+            let (ones, values) = (out.rb_mut().col_mut(0), roots.iter().map(one));
+            match ones.row_stride() {
+                1 => column_mut(ones.as_mat_mut(), 0)
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(x, y)| *x = y),
+                _ => ones.iter_mut().zip(values).for_each(|(x, y)| *x = y),
+            }
         }
         for part in self.rows.parts() {
             let span = wanted.start.max(first)..wanted.end.min(first + part.cols());
@@ -238,8 +274,35 @@ impl<'a> Standardized<'a> {
         Ok(copy)
     }
 
+    /// About `count` rows, in short runs that are spread evenly. That must be under half of them.
+    pub(crate) fn sample(&self, count: usize) -> Result<Matrix> {
+        const RUNS: usize = 48;
+        let run = count.div_ceil(RUNS);
+        let mut sample = allocate(RUNS * run, self.width(), Order::ColumnMajor)?;
+        Split::new(RUNS * run, run, (4 * READ_FLOPS * self.width()) as f64, 0).write(
+            sample.mat_mut(),
+            || Ok(()),
+            |(), part, out| {
+                let first = part.start / run * (self.length() - run) / (RUNS - 1);
+                self.fill(first..first + run, out);
+                Ok(())
+            },
+        )?;
+        Ok(sample)
+    }
+
     pub(crate) fn to_matrix(&self) -> Result<Matrix> {
         self.copy_rows(0..self.length())
+    }
+
+    /// The input itself, if it is of this type and nothing is to be done to it.
+    pub(super) fn as_view<T: Lane>(&self) -> Option<Ref<'a, T>> {
+        let Columns { origin, rest, scale } = &self.columns;
+        let unchanged =
+            origin.iter().chain(rest).all(|&x| x == 0.0) && scale.iter().all(|&x| x == 1.0);
+        let alone = !self.ones && self.rows.targets.is_none() && self.rows.weights.is_none();
+        let view = T::view_of(self.rows.features).filter(|_| unchanged && alone)?.0;
+        Some(if self.transposed { view.transpose() } else { view })
     }
 
     /// A column-major `f64` copy of a matrix as it is.
@@ -261,16 +324,13 @@ impl<'a> Standardized<'a> {
     /// Runs a pass that sums squares in the given precision. If those show that the sample
     /// misjudged a column's size, this rescales the columns and runs it again; if the input is not
     /// finite, this finds where.
-    pub(super) fn with_safe_scales<R>(
+    pub(crate) fn with_safe_scales<R>(
         &mut self,
         precision: Precision,
         pass: impl Fn(&Self) -> Result<R>,
         squares: impl Fn(&R) -> Vec<f64>,
     ) -> Result<R> {
-        let safe = match precision {
-            Precision::Single => 1e-15..1e25,
-            Precision::Double => 1e-150..1e150,
-        };
+        let safe = safe_squares(precision);
         let result = pass(self)?;
         let sums = squares(&result);
         if sums.iter().all(|sum| safe.contains(sum)) {
@@ -327,6 +387,14 @@ impl<'a> Standardized<'a> {
         };
         let flops_each = (flops_each + READ_FLOPS as f64) * width as f64;
         Split::new(self.length(), rows, flops_each, state_bytes + rows * width)
+    }
+}
+
+/// Sums of squares within this range have lost nothing to overflow or underflow.
+pub(super) fn safe_squares(precision: Precision) -> Range<f64> {
+    match precision {
+        Precision::Single => 1e-15..1e25,
+        Precision::Double => 1e-150..1e150,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Operations on single vectors.
 
 use super::vectorized;
-use crate::matrix::Real;
+use crate::matrix::{Real, Values};
 
 /// Independent partial sums, enough to fill the widest registers.
 const LANES: usize = 8;
@@ -88,7 +88,7 @@ pub(crate) fn pole_sums(poles: &[f64], weights: &[f64], origin: f64, offset: f64
 #[inline]
 pub(crate) fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
     let short = y.len() < SHORT;
-    let mut work = || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+    let mut work = move || y.iter_mut().zip(x).for_each(move |(y, x)| *y += factor * x);
     if short { work() } else { vectorized(work) }
 }
 
@@ -106,7 +106,15 @@ pub(crate) fn max_abs(x: &[f64]) -> f64 {
 }
 
 pub(crate) fn all_finite<T: Real>(x: &[T]) -> bool {
-    let work = || x.iter().fold(true, |finite, x| finite & x.to_f64().is_finite());
+    // Only infinity and NaN have an exponent that carries into the sign when one is added to it.
+    let work = || match T::erase_slice(x) {
+        Values::F32(x) => {
+            x.iter().fold(0, |bits, x| bits | (x.abs().to_bits() + (1 << 23))) >> 31 == 0
+        }
+        Values::F64(x) => {
+            x.iter().fold(0, |bits, x| bits | (x.abs().to_bits() + (1 << 52))) >> 63 == 0
+        }
+    };
     if x.len() < SHORT { work() } else { vectorized(work) }
 }
 
@@ -123,6 +131,11 @@ pub(crate) fn norm(x: &[f64]) -> f64 {
     let factor = normalizer(largest);
     let scaled: Vec<f64> = x.iter().map(|x| x * factor).collect();
     dot(&scaled, &scaled).sqrt() / factor
+}
+
+/// The norm of `x` with each entry multiplied by its weight.
+pub(crate) fn weighted_norm(x: &[f64], weights: &[f64]) -> f64 {
+    norm(&x.iter().zip(weights).map(|(x, weight)| x * weight).collect::<Vec<_>>())
 }
 
 const EXPONENT_BIAS: f64 = 1023.0;

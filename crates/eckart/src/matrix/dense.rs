@@ -159,6 +159,12 @@ impl<T: Copy> Matrix<T> {
         Self { rows: self.rows, cols: columns.len(), order: self.order, values }
     }
 
+    /// This column-major matrix with the columns of another after its own.
+    pub(crate) fn with_columns(mut self, more: &Self) -> Self {
+        self.values.extend_from_slice(&more.values);
+        Self { cols: self.cols + more.cols, ..self }
+    }
+
     pub(crate) fn first_columns(self, count: usize) -> Self {
         let mut matrix = self.to_order(Order::ColumnMajor);
         matrix.values.truncate(matrix.rows * count);
@@ -225,19 +231,22 @@ impl Matrix {
     }
 
     pub(crate) fn scale_columns(&mut self, factor: impl Fn(usize) -> f64) {
-        self.scale_entries(|_, j| factor(j));
+        self.scale_by(&(0..self.cols).map(factor).collect::<Vec<_>>(), Order::ColumnMajor);
     }
 
     pub(crate) fn scale_rows(&mut self, factor: impl Fn(usize) -> f64) {
-        self.scale_entries(|i, _| factor(i));
+        self.scale_by(&(0..self.rows).map(factor).collect::<Vec<_>>(), Order::RowMajor);
     }
 
-    fn scale_entries(&mut self, factor: impl Fn(usize, usize) -> f64) {
-        let by_rows = self.order == Order::RowMajor;
-        let length = if by_rows { self.cols } else { self.rows };
+    /// There is one factor for each line of a matrix in this order.
+    fn scale_by(&mut self, factors: &[f64], order: Order) {
+        let length = if self.order == Order::RowMajor { self.cols } else { self.rows };
         for (line, values) in self.values.chunks_mut(length.max(1)).enumerate() {
-            for (place, value) in values.iter_mut().enumerate() {
-                *value *= if by_rows { factor(line, place) } else { factor(place, line) };
+            if order == self.order {
+                let factor = factors[line];
+                values.iter_mut().for_each(|value| *value *= factor);
+            } else {
+                values.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
             }
         }
     }

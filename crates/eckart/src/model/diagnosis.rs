@@ -2,7 +2,7 @@
 
 use super::Summary;
 use crate::error::Result;
-use crate::solve::{Problem, System};
+use crate::solve::{Problem, Spectrum, System};
 
 /// The rank, conditioning and dependent columns of the features in a [`Summary`].
 #[derive(Clone, Debug)]
@@ -27,8 +27,12 @@ impl Summary {
     /// Diagnoses the features, with their means taken out if `centre` is set.
     pub fn diagnose(&self, centre: bool) -> Result<Diagnosis> {
         let reduced = self.factor()?;
-        let problem =
-            Problem { intercept: centre, ridge: 0.0, singular_values: true, statistics: false };
+        let problem = Problem {
+            intercept: centre,
+            ridge: 0.0,
+            spectrum: Spectrum::Values,
+            statistics: false,
+        };
         let system = System::new(&reduced, problem)?;
         let ((rank, collinear, scaled_condition), moments) =
             (system.dependence(), reduced.moments());

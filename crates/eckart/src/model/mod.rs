@@ -12,7 +12,7 @@ pub use diagnosis::Diagnosis;
 pub use low_rank::{LowRank, TopK, Truncation};
 pub use pca::Pca;
 pub use pca_options::{Keep, PcaOptions};
-pub use regression::{Regression, RegressionOptions};
+pub use regression::{Regression, RegressionOptions, Remains};
 pub use summary::Summary;
 
 use crate::error::{Error, Result};

@@ -8,7 +8,7 @@ use crate::accuracy::Accuracy;
 use crate::error::{Error, Result};
 use crate::kernel::{affine_map, vector};
 use crate::matrix::{Data, Matrix, Real, Rounding, Rows};
-use crate::solve::{Problem, Reduced, Solution, System};
+use crate::solve::{Problem, Solution, Spectrum, System};
 
 /// How to fit `targets ≈ features · coefficientsᵀ + intercepts`.
 ///
@@ -68,42 +68,51 @@ pub struct Regression {
     pub accuracy: Accuracy,
 }
 
+/// What [`RegressionOptions::fit_resumable`] leaves of the rows. It holds none of them.
+#[derive(Clone, Debug)]
+pub struct Remains {
+    /// For a small problem, a summary to which more rows can be added.
+    pub summary: Option<Summary>,
+    /// Where singular values were asked for and the model has none: a matrix that has them.
+    /// Finding them can take longer than the fit, so it is left to whoever needs them.
+    pub triangle: Option<Matrix>,
+}
+
 impl RegressionOptions {
     /// Fits rows that have targets.
     pub fn fit(&self, rows: Rows) -> Result<Regression> {
-        Ok(self.fit_rows(rows, rows.rounding(), false)?.0)
+        self.fit_rows(rows, rows.rounding())
     }
 
-    /// Like [`fit`](Self::fit). A small problem also returns a [`Summary`] that holds none of its
-    /// rows, to which more can be added.
-    pub fn fit_resumable(&self, rows: Rows) -> Result<(Regression, Option<Summary>)> {
-        let (model, reduced) = self.fit_rows(rows, rows.rounding(), true)?;
-        Ok((model, reduced.map(Summary::of_factor).transpose()?))
+    /// Like [`fit`](Self::fit), and also returns what later work can start from.
+    pub fn fit_resumable(&self, rows: Rows) -> Result<(Regression, Remains)> {
+        check_rows(rows)?;
+        let problem = self.problem(rows.target_count(), Spectrum::Deferred)?;
+        let (mut solution, reduced) = problem.solve(rows, rows.rounding(), true)?;
+        let summary = reduced.map(Summary::of_factor).transpose()?;
+        let remains = Remains { summary, triangle: solution.triangle.take() };
+        Ok((self.model(solution, rows.count() as u64)?, remains))
     }
 
     /// Fits all rows of a summary.
     pub fn fit_summary(&self, summary: &Summary) -> Result<Regression> {
         match summary.contents()? {
-            Contents::Rows(rows, rounding) => Ok(self.fit_rows(rows, rounding, false)?.0),
-            Contents::Factor(reduced) => self.model(
-                System::new(&reduced, self.problem(reduced.targets())?)?.solve()?,
-                reduced.rows,
-            ),
+            Contents::Rows(rows, rounding) => self.fit_rows(rows, rounding),
+            Contents::Factor(reduced) => {
+                let problem = self.problem(reduced.targets(), Spectrum::Values)?;
+                self.model(System::new(&reduced, problem)?.solve()?, reduced.rows)
+            }
         }
     }
 
-    fn fit_rows(
-        &self,
-        rows: Rows,
-        rounding: Rounding,
-        keep: bool,
-    ) -> Result<(Regression, Option<Reduced>)> {
+    fn fit_rows(&self, rows: Rows, rounding: Rounding) -> Result<Regression> {
         check_rows(rows)?;
-        let (solution, reduced) = self.problem(rows.target_count())?.solve(rows, rounding, keep)?;
-        Ok((self.model(solution, rows.count() as u64)?, reduced))
+        let problem = self.problem(rows.target_count(), Spectrum::Values)?;
+        self.model(problem.solve(rows, rounding, false)?.0, rows.count() as u64)
     }
 
-    fn problem(&self, targets: usize) -> Result<Problem> {
+    /// `spectrum` is the form in which singular values are given, if they are wanted.
+    fn problem(&self, targets: usize, spectrum: Spectrum) -> Result<Problem> {
         let Self { intercept, ridge, singular_values } = *self;
         if targets == 0 {
             return Err(Error::NotEnoughData("a regression needs at least one target".into()));
@@ -113,7 +122,8 @@ impl RegressionOptions {
                 format!("the ridge penalty must be finite and not negative, but it is {ridge}");
             return Err(Error::InvalidOption(message));
         }
-        Ok(Problem { intercept, ridge, singular_values, statistics: ridge == 0.0 })
+        let spectrum = if singular_values { spectrum } else { Spectrum::None };
+        Ok(Problem { intercept, ridge, spectrum, statistics: ridge == 0.0 })
     }
 
     fn model(&self, solution: Solution, rows: u64) -> Result<Regression> {

@@ -13,6 +13,6 @@ pub use subspaces::{
 };
 pub use top_k::{Eigenpairs, Which};
 
-pub(crate) use least_squares::{Problem, SMALL_ENTRIES, Solution, System};
+pub(crate) use least_squares::{Problem, SMALL_ENTRIES, Solution, Spectrum, System};
 pub(crate) use reduced::Reduced;
 pub(crate) use top_k::{Count, Goal, Leading, eigenpairs, fix_signs, is_small_decomposition};

@@ -1,9 +1,11 @@
 //! Norms and condition numbers.
 
+use std::ops::Range;
+
 use crate::error::{Error, Input, Result};
 use crate::factor::{Lu, Vectors, svd_of};
 use crate::kernel::{map_parallel, vector, widen};
-use crate::matrix::{Data, Order, Real, Values, View, narrow};
+use crate::matrix::{Data, Matrix, Order, Real, Values, View, narrow};
 
 /// A measure of a matrix's size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,17 +36,18 @@ pub enum Norm {
 /// assert_eq!(eckart::linalg::vector_norm(&[2.0, -1.0, 2.0], 1.0), 5.0);
 /// ```
 pub fn vector_norm<T: Real>(x: &[T], p: f64) -> T {
-    T::from_f64(norms_of_rows(View::column_vector(x).transposed().into(), p)[0])
+    T::from_f64(norms_in_tiles(View::column_vector(x).transposed(), p)[0])
 }
 
 /// The [`vector_norm`] of each row.
 ///
 /// ```
 /// let a = eckart::Matrix::from_rows(&[[3.0, 4.0], [0.0, -1.0]]);
-/// assert_eq!(eckart::linalg::row_norms(&a, 2.0), [5.0, 1.0]);
+/// assert_eq!(eckart::linalg::row_norms(&a, 2.0)?, [5.0, 1.0]);
+/// # Ok::<(), eckart::Error>(())
 /// ```
-pub fn row_norms<'a, T: Real>(a: impl Into<View<'a, T>>, p: f64) -> Vec<T> {
-    narrow(&norms_of_rows(a.into().into(), p))
+pub fn row_norms<'a, T: Real>(a: impl Into<View<'a, T>>, p: f64) -> Result<Vec<T>> {
+    Ok(narrow(&norms_of_rows(a.into().into(), p)?))
 }
 
 /// The norm of a matrix. Those that are sums pass NaN on; the others refuse it.
@@ -100,73 +103,66 @@ fn combine(pieces: &[f64], p: f64) -> f64 {
 /// Rows and columns of the tiles in which a matrix is read.
 const TILE: (usize, usize) = (16, 512);
 
-fn norms_of_rows(a: Data, p: f64) -> Vec<f64> {
-    fn of<T: Real>(a: View<T>, p: f64) -> Vec<f64> {
-        let (mut norms, mut buffer, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
-        for top in (0..a.rows()).step_by(TILE.0) {
-            let rows = a.row_range(top..a.rows().min(top + TILE.0));
-            let count = a.cols().div_ceil(TILE.1).max(1);
-            pieces.resize(rows.rows() * count, 0.0);
-            for piece in 0..count {
-                let tile = rows.column_range(piece * TILE.1..a.cols().min((piece + 1) * TILE.1)).0;
-                for i in 0..tile.nrows() {
-                    buffer.clear();
-                    let row =
-                        tile.row(i).try_as_row_major().map(|row| T::erase_slice(row.as_slice()));
-                    match row {
-                        Some(Values::F64(_)) => {}
-                        Some(Values::F32(row)) => buffer.extend(row.iter().map(|x| x.to_f64())),
-                        None => buffer.extend(tile.row(i).iter().map(|x| x.to_f64())),
-                    }
-                    pieces[i * count + piece] =
-                        p_norm(if let Some(Values::F64(row)) = row { row } else { &buffer }, p);
+fn norms_in_tiles<T: Real>(a: View<T>, p: f64) -> Vec<f64> {
+    let (mut norms, mut buffer, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
+    for top in (0..a.rows()).step_by(TILE.0) {
+        let rows = a.row_range(top..a.rows().min(top + TILE.0));
+        let count = a.cols().div_ceil(TILE.1).max(1);
+        pieces.resize(rows.rows() * count, 0.0);
+        for piece in 0..count {
+            let tile = rows.column_range(piece * TILE.1..a.cols().min((piece + 1) * TILE.1)).0;
+            for i in 0..tile.nrows() {
+                buffer.clear();
+                let row = tile.row(i).try_as_row_major().map(|row| T::erase_slice(row.as_slice()));
+                match row {
+                    Some(Values::F64(_)) => {}
+                    Some(Values::F32(row)) => buffer.extend(row.iter().map(|x| x.to_f64())),
+                    None => buffer.extend(tile.row(i).iter().map(|x| x.to_f64())),
                 }
+                pieces[i * count + piece] =
+                    p_norm(if let Some(Values::F64(row)) = row { row } else { &buffer }, p);
             }
-            norms.extend(
-                pieces.chunks(count).map(|x| if count == 1 { x[0] } else { combine(x, p) }),
-            );
         }
-        norms
+        norms.extend(pieces.chunks(count).map(|x| if count == 1 { x[0] } else { combine(x, p) }));
     }
-    let part = |rows: std::ops::Range<usize>, columns: std::ops::Range<usize>| match a {
-        Data::F32(a) => of(a.row_range(rows).column_range(columns), p),
-        Data::F64(a) => of(a.row_range(rows).column_range(columns), p),
-        Data::Sparse(_) => unreachable!("norms are taken of dense views"),
-    };
+    norms
+}
+
+fn norms_of_rows(a: Data, p: f64) -> Result<Vec<f64>> {
     /// Reading an entry from memory takes as long as this many operations.
     const FLOPS: usize = 20;
-    let (rows, cols) = (a.rows(), a.cols());
-    // Norms cannot fail, so a cancelled pass is finished on this thread.
-    let threaded = match rows {
-        _ if rows.saturating_mul(cols) < 1 << 18 => None,
-        1 => map_parallel(cols, FLOPS, |range| Ok(part(0..1, range)[0]))
-            .ok()
-            .map(|x| vec![combine(&x, p)]),
-        _ => {
-            let strips = |strips: std::ops::Range<usize>| {
-                Ok(part(strips.start * TILE.0..rows.min(strips.end * TILE.0), 0..cols))
-            };
-            map_parallel(rows.div_ceil(TILE.0), FLOPS * TILE.0 * cols, strips)
-                .ok()
-                .map(|x| x.concat())
-        }
+    let part = |rows: Range<usize>, columns: Range<usize>| match a {
+        Data::F32(a) => norms_in_tiles(a.row_range(rows).column_range(columns), p),
+        Data::F64(a) => norms_in_tiles(a.row_range(rows).column_range(columns), p),
+        Data::Sparse(_) => unreachable!("norms are taken of dense views"),
     };
-    threaded.unwrap_or_else(|| part(0..rows, 0..cols))
+    let (rows, cols) = (a.rows(), a.cols());
+    Matrix::<f64>::check_fits(rows, 2)?;
+    if rows.saturating_mul(cols.max(1)) < 1 << 18 {
+        return Ok(part(0..rows, 0..cols));
+    }
+    if rows == 1 {
+        return Ok(vec![combine(&map_parallel(cols, FLOPS, |range| Ok(part(0..1, range)[0]))?, p)]);
+    }
+    let strips = |strips: Range<usize>| {
+        Ok(part(strips.start * TILE.0..rows.min(strips.end * TILE.0), 0..cols))
+    };
+    Ok(map_parallel(rows.div_ceil(TILE.0), FLOPS * TILE.0 * cols, strips)?.concat())
 }
 
 fn norm_of(a: Data, norm: Norm) -> Result<f64> {
     let values = || svd_of(a, Vectors::None).map(|svd| svd.values);
     let (most, least) = (f64::INFINITY, f64::NEG_INFINITY);
     let (sizes, p) = match norm {
-        Norm::Frobenius if a.order() == Order::RowMajor => (norms_of_rows(a, 2.0), 2.0),
-        Norm::Frobenius => (norms_of_rows(a.transposed(), 2.0), 2.0),
+        Norm::Frobenius if a.order() == Order::RowMajor => (norms_of_rows(a, 2.0)?, 2.0),
+        Norm::Frobenius => (norms_of_rows(a.transposed(), 2.0)?, 2.0),
         Norm::Nuclear => (values()?, 1.0),
         Norm::Spectral => (values()?, most),
         Norm::SmallestSingular => (values()?, least),
-        Norm::MaxColumnSum => (norms_of_rows(a.transposed(), 1.0), most),
-        Norm::MinColumnSum => (norms_of_rows(a.transposed(), 1.0), least),
-        Norm::MaxRowSum => (norms_of_rows(a, 1.0), most),
-        Norm::MinRowSum => (norms_of_rows(a, 1.0), least),
+        Norm::MaxColumnSum => (norms_of_rows(a.transposed(), 1.0)?, most),
+        Norm::MinColumnSum => (norms_of_rows(a.transposed(), 1.0)?, least),
+        Norm::MaxRowSum => (norms_of_rows(a, 1.0)?, most),
+        Norm::MinRowSum => (norms_of_rows(a, 1.0)?, least),
     };
     if sizes.is_empty() && p == least {
         return Err(Error::NotEnoughData("an empty matrix has no smallest value".into()));

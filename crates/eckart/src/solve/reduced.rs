@@ -24,6 +24,9 @@ pub(crate) struct Reduced {
     pub(crate) method: Method,
     /// See [`TallFactor::error`].
     pub(super) error: f64,
+    /// Features × targets; see [`TallFactor::solution`].
+    #[serde(skip)]
+    solution: Option<Matrix>,
 }
 
 impl Reduced {
@@ -54,8 +57,8 @@ impl Reduced {
                 .then(|| penalty_rows(features, a.width(), first, ridge, scale))
                 .transpose()
         };
-        let TallFactor { mut trapezoid, method, error, .. } =
-            TallFactor::of_input(&mut a, first + features, penalty, quality)?;
+        let TallFactor { mut trapezoid, method, error, solution, .. } =
+            TallFactor::of_input(&mut a, first + features, &penalty, quality)?;
         if centre && method == Method::Householder && a.length() * a.width() <= SMALL_ENTRIES {
             sum_first_row(&a, &mut trapezoid.factor)?;
         }
@@ -64,7 +67,13 @@ impl Reduced {
         if !vector::all_finite(&norms) {
             return Err(rows.explain_non_finite("the norm of a column"));
         }
+        let (scale, lead) = (&a.columns.scale, first + features);
+        let solution = solution.map(|z| {
+            let entry = |j: usize, k: usize| z[(j, k)] * (scale[j] / scale[lead + k]);
+            Matrix::from_fn(features, z.cols(), |j, k| entry(first + j, k))
+        });
         Ok(Self {
+            solution,
             rows: rows.count() as u64,
             weight: rows.weights.map_or(rows.count() as f64, vector::sum),
             rounding,
@@ -82,6 +91,12 @@ impl Reduced {
 
     pub(crate) fn targets(&self) -> usize {
         self.trapezoid.residual_norms.len()
+    }
+
+    /// The coefficients for this intercept and penalty, if the factorization has settled them.
+    pub(super) fn solution(&self, intercept: bool, ridge: f64) -> Option<&Matrix> {
+        let same_problem = intercept == self.origin.is_some() && ridge == self.ridge;
+        self.solution.as_ref().filter(|x| same_problem && vector::all_finite(x.as_slice()))
     }
 
     /// The mean of each feature and target; zeros if the rows were not centred.
@@ -143,6 +158,7 @@ impl Reduced {
             ridge: 0.0,
             method: if self.method == other.method { self.method } else { Method::Householder },
             error: self.error.max(other.error),
+            solution: None,
         })
     }
 }

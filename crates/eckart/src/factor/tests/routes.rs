@@ -278,7 +278,7 @@ fn every_symmetric_route_meets_the_ratios() {
         |judge, a| {
             let mut a = a.clone().to_order(Order::ColumnMajor);
             normalize(&mut a);
-            let divided = symmetric::by_division(&a, a.rows()).unwrap().expect(judge.name);
+            let divided = symmetric::by_tridiagonal(&a, a.rows()).unwrap().expect(judge.name);
             let iterated =
                 symmetric::by_qr_iteration(&a, Vectors::Full).unwrap().expect(judge.name);
             for (values, z) in

@@ -75,6 +75,7 @@ impl Centred {
             rank: Some(coefficients.rows()),
             collinear: Vec::new(),
             singular_values: None,
+            triangle: None,
             accuracy: sensitivity.rounding.accuracy(error, condition, method),
             coefficients,
             residual_norms,

@@ -159,7 +159,7 @@ fn relations(r: Ref, dependent: Ref, cutoff: f64) -> Result<Matrix> {
     let mut relations = Matrix::copy_of(dependent)?;
     triangular::solve(r, relations.mat_mut());
     let inverse = triangular::inverse(r)?;
-    let sensitivities: Vec<f64> = (0..r.nrows()).map(|i| vector::norm(&inverse.row(i))).collect();
+    let sensitivities = triangular::row_norms(&inverse);
     if vector::max_abs(&sensitivities) * cutoff > BLURRED {
         return Ok(relations);
     }

@@ -13,5 +13,5 @@ mod wide;
 
 pub use plain::{LeastSquares, least_squares};
 
-pub(crate) use route::{Problem, SMALL_ENTRIES, Solution};
+pub(crate) use route::{Problem, SMALL_ENTRIES, Solution, Spectrum};
 pub(crate) use system::System;

@@ -1,6 +1,6 @@
 //! Least squares on a matrix as it is, without an intercept or statistics.
 
-use super::route::Problem;
+use super::route::{Problem, Spectrum};
 use super::sensitivity::Sensitivity;
 use crate::accuracy::{Accuracy, Method};
 use crate::error::{Error, Result};
@@ -62,7 +62,7 @@ fn solve_plain(a: Data, b: Data, rcond: Option<f64>) -> Result<LeastSquares> {
         return Err(Error::InvalidOption("rcond is NaN".into()));
     }
     let problem =
-        Problem { intercept: false, ridge: 0.0, singular_values: true, statistics: false };
+        Problem { intercept: false, ridge: 0.0, spectrum: Spectrum::Values, statistics: false };
     let (solution, _) = problem.solve(rows, rows.rounding(), false)?;
     let mut fit = LeastSquares {
         x: solution.coefficients,

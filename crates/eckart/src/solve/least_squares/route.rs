@@ -15,12 +15,21 @@ const EXACT_PRODUCTS: f64 = 8.0 * SMALL_ENTRIES as f64;
 /// Up to this many features, a wide ridge problem is quickest with a triangle of that size.
 const NARROW_RIDGE: usize = 256;
 
+/// What is wanted of the features' singular values.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Spectrum {
+    None,
+    Values,
+    /// A triangle that has them, where the route has one; otherwise the values.
+    Deferred,
+}
+
 /// What is to be solved, and what is wanted besides the coefficients.
 #[derive(Clone, Copy)]
 pub(crate) struct Problem {
     pub(crate) intercept: bool,
     pub(crate) ridge: f64,
-    pub(crate) singular_values: bool,
+    pub(crate) spectrum: Spectrum,
     pub(crate) statistics: bool,
 }
 
@@ -36,6 +45,8 @@ pub(crate) struct Solution {
     pub(crate) rank: Option<usize>,
     pub(crate) collinear: Vec<usize>,
     pub(crate) singular_values: Option<Vec<f64>>,
+    /// See [`Spectrum::Deferred`].
+    pub(crate) triangle: Option<Matrix>,
     pub(crate) accuracy: Accuracy,
 }
 
@@ -63,17 +74,19 @@ impl Problem {
         }
         let cheap = is_small_decomposition(count, rows.width());
         let keep = keep && cheap;
-        let reduced = match keep || cheap && self.singular_values {
+        let reduced = match keep || cheap && self.spectrum != Spectrum::None {
             true => Reduced::new(rows, rounding, keep || self.intercept, 0.0, Quality::Final)?,
             false => Reduced::new(rows, rounding, self.intercept, self.ridge, Quality::Refinable)?,
         };
         let system = System::new(&reduced, self)?;
-        let mut estimate = system.estimate()?;
+        let settled = system.settled()?;
+        let suffices = settled.is_some();
+        let mut estimate = settled.map_or_else(|| system.estimate(), Ok)?;
         let affordable =
             small && (count * features) as f64 * rows.target_count() as f64 <= EXACT_PRODUCTS;
         if affordable && !system.is_exact_in_single() {
             system.refine(rows, &mut estimate, Residuals::Extended)?;
-        } else if !system.suffices(&estimate) {
+        } else if !(suffices || system.suffices(&estimate)) {
             system.refine(rows, &mut estimate, Residuals::Working)?;
         }
         Ok((system.finish(estimate)?, keep.then_some(reduced)))

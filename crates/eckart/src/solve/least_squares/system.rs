@@ -1,7 +1,7 @@
 //! A least-squares problem as a small triangular system, and everything that follows from it.
 
 use super::dependence::Basis;
-use super::route::{Problem, Solution};
+use super::route::{Problem, Solution, Spectrum};
 use super::sensitivity::Sensitivity;
 use crate::error::Result;
 use crate::factor::{Vectors, svd, triangular};
@@ -24,6 +24,7 @@ pub(crate) struct System<'a> {
     /// The scaled norm of each target about its mean, or about zero without an intercept.
     totals: Vec<f64>,
     pub(crate) singular_values: Option<Vec<f64>>,
+    triangle: Option<Matrix>,
 }
 
 /// A solution in the units of a [`System`].
@@ -45,9 +46,11 @@ impl<'a> System<'a> {
     pub(crate) fn new(reduced: &'a Reduced, problem: Problem) -> Result<Self> {
         let (features, width) = (reduced.features(), reduced.features() + reduced.targets());
         let mut factor = reduced.factor(problem.intercept)?;
-        let singular_values = match problem.singular_values {
-            true => Some(data_singular_values(Matrix::copy_of(factor.r())?, reduced)?),
-            false => None,
+        let is_plain_triangle = reduced.ridge == 0.0 && reduced.rows > features as u64;
+        let (singular_values, triangle) = match problem.spectrum {
+            Spectrum::None => (None, None),
+            Spectrum::Deferred if is_plain_triangle => (None, Some(Matrix::copy_of(factor.r())?)),
+            _ => (Some(data_singular_values(Matrix::copy_of(factor.r())?, reduced)?), None),
         };
         if problem.ridge > reduced.ridge {
             factor = factor
@@ -65,7 +68,17 @@ impl<'a> System<'a> {
             .for_each(|j| (norms[j], means[j]) = (norms[j] * scales[j], means[j] * scales[j]));
         let totals = (features..width).map(|j| factor.column_norm(j)).collect();
         let basis = Basis::new(factor, &norms, &scales, reduced.rounding.features)?;
-        Ok(Self { reduced, problem, basis, scales, means, norms, totals, singular_values })
+        Ok(Self {
+            reduced,
+            problem,
+            basis,
+            scales,
+            means,
+            norms,
+            totals,
+            singular_values,
+            triangle,
+        })
     }
 
     pub(super) fn features(&self) -> usize {
@@ -79,10 +92,26 @@ impl<'a> System<'a> {
 
     /// The solution as the factor alone gives it.
     pub(super) fn estimate(&self) -> Result<Estimate> {
-        let (trapezoid, features) = (&self.basis.trapezoid, self.features());
+        let trapezoid = &self.basis.trapezoid;
         let mut independent = Matrix::copy_of(trapezoid.c())?;
         triangular::solve(trapezoid.r(), independent.mat_mut());
-        let z = self.basis.share(&independent)?;
+        self.estimate_at(&self.basis.share(&independent)?)
+    }
+
+    /// The solution that was found along with the factor, if it needs no refinement.
+    pub(super) fn settled(&self) -> Result<Option<Estimate>> {
+        let (features, Problem { intercept, ridge, .. }) = (self.features(), self.problem);
+        let full_rank = self.basis.independent.len() == features;
+        let Some(x) = self.reduced.solution(intercept, ridge).filter(|_| full_rank) else {
+            return Ok(None);
+        };
+        let unit = |j: usize, k: usize| self.scales[features + k] / self.scales[j];
+        let z = Matrix::from_fn(features, x.cols(), |j, k| x[(j, k)] * unit(j, k));
+        Ok(Some(Estimate { fit_errors: vec![0.0; x.cols()], ..self.estimate_at(&z)? }))
+    }
+
+    fn estimate_at(&self, z: &Matrix) -> Result<Estimate> {
+        let (trapezoid, features) = (&self.basis.trapezoid, self.features());
         let targets = 0..z.cols();
         let penalty = |k| {
             vector::norm(&(0..features).map(|j| self.damping(j) * z[(j, k)]).collect::<Vec<_>>())
@@ -169,6 +198,7 @@ impl<'a> System<'a> {
             rank: Some(rank),
             collinear,
             singular_values: None,
+            triangle: None,
             accuracy: self.reduced.rounding.accuracy(
                 error + self.basis.sharing_error(&self.scales),
                 condition,
@@ -178,7 +208,7 @@ impl<'a> System<'a> {
         if let Some(inverse) = inverse.filter(|_| self.problem.has_standard_errors()) {
             solution.standard_errors = Some(self.standard_errors(&inverse, &solution));
         }
-        solution.singular_values = self.singular_values;
+        (solution.singular_values, solution.triangle) = (self.singular_values, self.triangle);
         Ok(solution)
     }
 
@@ -210,8 +240,8 @@ impl<'a> System<'a> {
         let (features, weight, basis) = (self.features(), self.reduced.weight, &self.basis);
         let freedom = weight - basis.independent.len() as f64 - f64::from(self.problem.intercept);
         let mut factors = vec![f64::NAN; features + 1];
-        for (i, &j) in basis.independent.iter().enumerate() {
-            factors[j] = vector::norm(&inverse.row(i)) * self.scales[j];
+        for (&j, norm) in basis.independent.iter().zip(triangular::row_norms(inverse)) {
+            factors[j] = norm * self.scales[j];
         }
         solution.collinear.iter().for_each(|&j| factors[j] = f64::NAN);
         if self.problem.intercept && basis.determines(|j| self.means[j].high) {

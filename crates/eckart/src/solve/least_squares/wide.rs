@@ -3,7 +3,7 @@
 
 use super::centred::Centred;
 use super::dependence::rank_cutoff;
-use super::route::{Problem, Solution};
+use super::route::{Problem, Solution, Spectrum};
 use super::sensitivity::Sensitivity;
 use crate::error::{Error, Result};
 use crate::factor::triangular::{self, Norms};
@@ -73,7 +73,7 @@ pub(super) fn solve(problem: Problem, rows: Rows, rounding: Rounding) -> Result<
         let undefined = || Matrix::from_fn(features + 1, dual.cols(), |_, _| f64::NAN);
         solution.standard_errors = problem.has_standard_errors().then(undefined);
     }
-    if problem.singular_values {
+    if problem.spectrum != Spectrum::None {
         solution.singular_values = Some(singular_values(r, &extra, ridge, scale)?);
     }
     Ok(Some(solution))

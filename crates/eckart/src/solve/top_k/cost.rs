@@ -2,7 +2,8 @@
 //! one `f64` operation at the processor's peak. Only their ratios matter, and every route is
 //! checked, so a poor estimate costs time and never accuracy.
 
-use crate::matrix::{Precision, Sparse};
+use super::rounded_gram::Arithmetic;
+use crate::matrix::Sparse;
 
 /// Reading one entry from memory and standardizing it.
 const READ: f64 = 30.0;
@@ -27,6 +28,11 @@ pub(super) fn full_eigen(size: usize) -> f64 {
     EIGEN * size.powi(3) + 4e3 * size * size
 }
 
+/// A dense decomposition that finds only `count` vectors.
+pub(super) fn dense_top_eigen(size: usize, count: usize) -> f64 {
+    full_eigen(size) * (0.35 + 1.3 * count as f64 / size as f64).min(1.0)
+}
+
 /// The vectors that Lanczos multiplies, for a spectrum that falls off as most data's does.
 fn lanczos_vectors(count: usize, block: usize) -> f64 {
     (3 * count + 8 * block) as f64
@@ -45,7 +51,7 @@ pub(super) fn lanczos(size: usize, count: usize, block: usize, pass: f64) -> f64
 
 pub(super) fn top_eigen(size: usize, count: usize) -> f64 {
     let shape = Shape::square(size);
-    lanczos(size, count, shape.block(), shape.symmetric_pass()).min(full_eigen(size))
+    lanczos(size, count, shape.block(), shape.symmetric_pass()).min(dense_top_eigen(size, count))
 }
 
 /// A matrix that is not wide, and how it is stored.
@@ -88,14 +94,17 @@ impl Shape<'_> {
         lanczos(self.short, count, self.block(), self.pass())
     }
 
-    pub(super) fn gram(self, count: usize, precision: Precision) -> f64 {
-        let speed = if precision == Precision::Single { 2.0 } else { 1.0 };
-        self.entries() * (self.short as f64 / speed + READ) + top_eigen(self.short, count)
+    pub(super) fn gram(self, count: usize, arithmetic: Arithmetic) -> f64 {
+        let (speed, reads) = match arithmetic {
+            Arithmetic::Integer => (3.1, 1.6),
+            Arithmetic::Single => (2.0, 1.0),
+            Arithmetic::Double => (1.0, 1.0),
+        };
+        self.entries() * (self.short as f64 / speed + reads * READ) + top_eigen(self.short, count)
     }
 
-    /// The Gram matrix in `f32`, and its correction on `count` vectors.
-    pub(super) fn corrected_gram(self, count: usize) -> f64 {
-        let correction = self.entries() * (4.2 * count as f64 + 1.5 * READ);
-        self.gram(count, Precision::Single) + correction + top_eigen(self.short, count)
+    /// The correction of a rough Gram matrix on `count` vectors.
+    pub(super) fn correction(self, count: usize) -> f64 {
+        self.entries() * (4.2 * count as f64 + 1.5 * READ) + top_eigen(self.short, count)
     }
 }

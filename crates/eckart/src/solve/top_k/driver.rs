@@ -3,15 +3,18 @@
 //! Every route works on the matrix or its transpose, whichever is tall, and finds the vectors of
 //! the short side. Those of the long side take one more product.
 
+use std::cell::OnceCell;
+
 use super::cost::Shape;
 use super::goal::{Count, Goal, tail};
-use super::gram_route::{RoundedGram, corrected_span};
+use super::gram_route::corrected_span;
 use super::leading::Leading;
 use super::plan::Plan;
+use super::rounded_gram::{Arithmetic, RoundedGram, ShiftedGram};
 use crate::accuracy::Method;
 use crate::error::{Error, Result};
 use crate::factor::{Quality, TallFactor};
-use crate::kernel::{Columns, Gram, Moments, SparseOperator, Standardized, vector};
+use crate::kernel::{Columns, Gram, Moments, Standardized, ViewOperator, vector};
 use crate::matrix::{Checked, Matrix, Operator, Precision, Ref, Rows, Transposed};
 use crate::solve::Reduced;
 
@@ -24,38 +27,20 @@ impl Leading {
         goal: Goal,
         left: bool,
     ) -> Result<(Moments, Self)> {
-        let (long, short) = (rows.count(), rows.features.cols());
-        let shape = Shape { long, short, sparse: rows.features.sparse() };
-        let precision = goal.precision;
-        // Where the plan starts with a plain Gram matrix, that pass finds the moments too.
-        let one_pass = centre
-            && long >= short
-            && shape.sparse.is_none()
-            && !Plan::needs_factor(shape, count, goal)
-            && {
-                let plan = Plan::new(shape, count.next(&[], short, 1.0), goal);
-                !plan.lanczos && plan.gram == precision
-            };
-        let (moments, shifted) = if one_pass {
-            let mut shifted = Standardized::sampled(rows, true)?;
-            let gram = shifted.first_gram(short + 1, precision)?;
-            (
-                Moments::from_sums(&shifted, &gram.upper.row(0), &gram.squares()),
-                Some((shifted, gram)),
-            )
-        } else {
-            (Moments::of(rows)?, None)
-        };
-        let moments = Moments { precision, ..moments };
+        let short = rows.features.cols();
+        let shifted =
+            if centre { gram_with_moments(rows, standardize, count, goal)? } else { None };
+        let moments =
+            shifted.as_ref().map_or_else(|| Moments::of(rows), |gram| Ok(gram.moments()))?;
+        let moments = Moments { precision: goal.precision, ..moments };
         let mut columns =
             if centre { moments.centring(standardize) } else { Columns::scaled(vec![1.0; short]) };
         let sizes: Vec<f64> =
             (0..short).map(|j| if centre { moments.spread[j] } else { moments.norm(j) }).collect();
-        let (unit, norm) = normalize(&mut columns, &sizes)?;
-        let gram = shifted
-            .map(|(shifted, gram)| RoundedGram::centred(&shifted, &gram, &columns, precision));
+        let (unit, norms) = normalize(&mut columns, &sizes)?;
+        let gram = shifted.map(|shifted| shifted.centred(&columns));
         let leading =
-            Self::of_view(Standardized::new(rows, columns), norm, gram, count, goal, left)?;
+            Self::of_view(Standardized::new(rows, columns), &norms, gram, count, goal, left)?;
         Ok((moments, leading.scaled(unit)))
     }
 
@@ -73,12 +58,17 @@ impl Leading {
             Matrix::stack(r, Matrix::zeros(height.saturating_sub(r.nrows()), r.ncols())?.mat())?;
         let sizes: Vec<f64> = (0..r.cols()).map(|j| vector::norm(r.col(j))).collect();
         let mut columns = Columns::scaled(scale);
-        let (unit, norm) = normalize(&mut columns, &sizes)?;
-        let scaled_sizes: Vec<f64> =
-            sizes.iter().zip(&columns.scale).map(|(size, scale)| size * scale).collect();
-        let mut leading =
-            Self::of_view(Standardized::new((&r).into(), columns), norm, None, count, goal, false)?;
-        leading.add_factor_error(reduced.error, &scaled_sizes);
+        let (unit, norms) = normalize(&mut columns, &sizes)?;
+
+        let mut leading = Self::of_view(
+            Standardized::new((&r).into(), columns),
+            &norms,
+            None,
+            count,
+            goal,
+            false,
+        )?;
+        leading.add_factor_error(reduced.error, &norms);
         if leading.method == Method::Householder && reduced.method != Method::Householder {
             leading.method = Method::CholeskyQr;
         }
@@ -114,32 +104,36 @@ impl Leading {
         leading.completed(&tall, rows < cols, left)
     }
 
-    /// `a` is scaled to the Frobenius norm `norm`, near 1.
+    /// `a` is scaled to a Frobenius norm near 1, and its columns have these norms.
     fn of_view(
         a: Standardized,
-        norm: f64,
+        norms: &[f64],
         mut gram: Option<RoundedGram>,
         count: Count,
         goal: Goal,
         left: bool,
     ) -> Result<Self> {
-        let wide = a.length() < a.width();
-        let a = if wide { a.transpose() } else { a };
+        let (wide, norm) = (a.length() < a.width(), vector::norm(norms));
+        let a = if wide { a.transpose() } else { a.knowing_norm(norm) };
         let shape = Shape { long: a.length(), short: a.width(), sparse: a.sparse() };
-        let operator = SparseOperator::or_dense(a.clone())?;
+        let operator = ViewOperator::new(a.clone())?;
         let mut spent = 0.0;
         let mut leading = Self::grown(count, shape.short, Some(norm), |attempt, too_few| {
             if Plan::needs_factor(shape, count, goal) {
-                return Self::by_factor(&a, None);
+                let leading = Self::by_factor(&a, None)?;
+                return if wide { leading.sharpened(&a, norms) } else { Ok(leading) };
             }
-            let plan = Plan::new(shape, attempt, goal);
+            let undecided = gram.is_none() && matches!(count, Count::Exactly(_));
+            let plan = Plan::new(shape, attempt, goal, || undecided.then(|| a.clone()))?;
             // One Gram matrix serves every count, while each try by Lanczos starts anew. So with a
             // target, Lanczos must leave room for a larger try after this one.
             let tries = if matches!(count, Count::Leaving(_)) { 3.0 } else { 1.0 };
             let (rival, double) = ((plan.cost(shape, attempt) - spent) / tries, Precision::Double);
             if plan.lanczos && gram.is_none() {
                 spent += shape.lanczos(attempt).min(f64::MAX);
-                if let Some(leading) = Self::by_rough_lanczos(&a, shape, attempt, goal, rival)? {
+                if let Some(leading) =
+                    Self::by_rough_lanczos(&operator, shape, attempt, goal, rival)?
+                {
                     return Ok(leading);
                 }
                 if let Some(leading) =
@@ -177,8 +171,8 @@ impl Leading {
         }
     }
 
-    /// The Gram matrix in `f32`, then corrected, then in `f64`, and then the triangular factor,
-    /// each only if the one before fails its check.
+    /// A rough Gram matrix, then that corrected, then one in wider arithmetic, and at last the
+    /// triangular factor, each only if the one before fails its check.
     fn by_gram(
         a: &Standardized,
         mut gram: RoundedGram,
@@ -188,17 +182,21 @@ impl Leading {
     ) -> Result<Self> {
         let shape = Shape { long: a.length(), short: a.width(), sparse: a.sparse() };
         let mut passes = 0;
-        if gram.precision == Precision::Single {
+        while gram.arithmetic != Arithmetic::Double {
+            let next = match gram.arithmetic {
+                Arithmetic::Integer if !plan.corrected => Arithmetic::Single,
+                _ => Arithmetic::Double,
+            };
             let mut leading = if plan.corrected { None } else { gram.leading(wanted, goal)? };
-            let correction = shape.corrected_gram(corrected_span(wanted))
-                - shape.gram(wanted, Precision::Single);
-            if leading.is_none() && correction < shape.gram(wanted, Precision::Double) {
+            if leading.is_none()
+                && shape.correction(corrected_span(wanted)) < shape.gram(wanted, next)
+            {
                 leading = gram.corrected(a, wanted, goal)?;
             }
             if let Some(leading) = leading {
-                return Ok(leading);
+                return Ok(Self { passes: leading.passes + passes, ..leading });
             }
-            (gram, passes) = (RoundedGram::of(a, Precision::Double)?, 1);
+            (gram, passes) = (RoundedGram::of(a, next)?, passes + 1);
         }
         let leading = match gram.leading(wanted, goal)? {
             Some(leading) => leading,
@@ -228,10 +226,38 @@ impl Leading {
     }
 }
 
+/// The Gram matrix of rows that are to be centred, if the plan starts with one that needs no
+/// correction. That pass then finds the moments too.
+fn gram_with_moments(
+    rows: Rows,
+    standardize: bool,
+    count: Count,
+    goal: Goal,
+) -> Result<Option<ShiftedGram>> {
+    let (long, short) = (rows.count(), rows.features.cols());
+    let shape = Shape { long, short, sparse: rows.features.sparse() };
+    if long < short || shape.sparse.is_some() || Plan::needs_factor(shape, count, goal) {
+        return Ok(None);
+    }
+    let shifted = OnceCell::new();
+    let sampled = || Standardized::sampled(rows, true);
+    let roughly = || {
+        let Columns { origin, scale, .. } = &shifted.get_or_init(sampled).as_ref().ok()?.columns;
+        let scale = if standardize { scale[1..].to_vec() } else { vec![1.0; short] };
+        let columns = Columns { origin: origin[1..].to_vec(), ..Columns::scaled(scale) };
+        matches!(count, Count::Exactly(_)).then(|| Standardized::new(rows, columns))
+    };
+    let plan = Plan::new(shape, count.next(&[], short, 1.0), goal, roughly)?;
+    if plan.lanczos || plan.gram.precision() != goal.precision {
+        return Ok(None);
+    }
+    ShiftedGram::of(shifted.into_inner().unwrap_or_else(sampled)?, plan.gram).map(Some)
+}
+
 /// Multiplies the scales by the power of two that brings the Frobenius norm near 1, given the
-/// columns' norms before scaling. Returns the inverse of that power, and the new norm.
-fn normalize(columns: &mut Columns, sizes: &[f64]) -> Result<(f64, f64)> {
-    let scaled: Vec<f64> =
+/// columns' norms before scaling. Returns the inverse of that power, and the new norms.
+fn normalize(columns: &mut Columns, sizes: &[f64]) -> Result<(f64, Vec<f64>)> {
+    let mut scaled: Vec<f64> =
         sizes.iter().zip(&columns.scale).map(|(size, scale)| size * scale).collect();
     let norm = vector::norm(&scaled);
     if !norm.is_finite() {
@@ -239,5 +265,6 @@ fn normalize(columns: &mut Columns, sizes: &[f64]) -> Result<(f64, f64)> {
     }
     let factor = vector::normalizer(norm);
     vector::scale(&mut columns.scale, factor);
-    Ok((factor.recip(), norm * factor))
+    vector::scale(&mut scaled, factor);
+    Ok((factor.recip(), scaled))
 }

@@ -7,7 +7,7 @@ use super::leading::fix_signs;
 use crate::accuracy::{Accuracy, Method};
 use crate::error::{Error, Input, Result};
 use crate::factor::{WORKING_ROUNDINGS, check_symmetric, leading_eigen};
-use crate::kernel::{SparseOperator, Standardized, multiply, vector, widen};
+use crate::kernel::{Standardized, ViewOperator, multiply, vector, widen};
 use crate::matrix::{Checked, Data, FnOperator, Matrix, Operator, Precision, Source};
 
 /// Some eigenpairs of a symmetric matrix, the most wanted first.
@@ -42,9 +42,13 @@ pub(crate) fn eigenpairs(
     let (operator, shape, arithmetic): (Box<dyn Operator>, _, _) = match source {
         Source::Operator(operator) => (Box::new(Checked(operator)), None, precision),
         Source::Data(data) => {
-            let operator = SparseOperator::or_dense(Standardized::plain(data))?;
+            let operator = ViewOperator::new(Standardized::plain(data))?;
             probe_symmetry(data, &operator)?;
-            (operator, Some(Shape { long: size, short: size, sparse: data.sparse() }), precision)
+            (
+                Box::new(operator),
+                Some(Shape { long: size, short: size, sparse: data.sparse() }),
+                precision,
+            )
         }
     };
     let lanczos = goal.lanczos(Process::Symmetric(&operator, which), count, shape, arithmetic);
@@ -140,7 +144,7 @@ pub(super) fn largest_pairs(matrix: &Matrix, count: usize, tolerance: f64) -> Re
         pass_cost: shape.symmetric_pass(),
         ..goal.lanczos(process, count, Some(shape), Precision::Double)
     };
-    match lanczos.run_within(cost::full_eigen(size))? {
+    match lanczos.run_within(cost::dense_top_eigen(size, count))? {
         Some(ritz) => Ok(ritz),
         None => dense_pairs(matrix.clone(), count, Which::Largest),
     }

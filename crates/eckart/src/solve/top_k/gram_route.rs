@@ -6,84 +6,27 @@ use super::eigenpairs::largest_pairs;
 use super::goal::{Count, Goal};
 use super::lanczos::Ritz;
 use super::leading::Leading;
+use super::rounded_gram::{Arithmetic, ENTRY_ROUNDINGS, RoundedGram};
 use crate::accuracy::Method;
 use crate::error::Result;
 use crate::factor::{Vectors, symmetric_eigen};
-use crate::kernel::{Columns, Gram, Standardized, Update, multiply, multiply_into, vector};
-use crate::matrix::{Matrix, Operator, Precision};
+use crate::kernel::{Standardized, Update, multiply, multiply_into, vector};
+use crate::matrix::Operator;
 
-/// Entry `(i, j)` of a Gram matrix summed in blocks is off by about this many `ε·dᵢ·dⱼ`, where `d`
-/// holds the norms of the columns that were multiplied.
-const ENTRY_ROUNDINGS: f64 = 4.0;
 /// The share of the tolerance that the small eigenproblem may use.
 const EIGEN_SHARE: f64 = 0.25;
 
-/// A computed Gram matrix, with what is known of its error `E`.
-pub(super) struct RoundedGram {
-    pub(super) matrix: Matrix,
-    /// `d`. It is above the root of the diagonal when a mean was taken out afterwards.
-    pub(super) column_norms: Vec<f64>,
-    pub(super) precision: Precision,
-}
-
 impl RoundedGram {
-    pub(super) fn of(a: &Standardized, precision: Precision) -> Result<Self> {
-        let gram = a.gram(a.width(), precision, None)?;
-        let column_norms = gram.squares().into_iter().map(f64::sqrt).collect();
-        Ok(Self { matrix: gram.symmetric(), column_norms, precision })
-    }
-
-    /// The Gram matrix of the rows centred and scaled by `columns`, from that of the shifted rows
-    /// behind their column of ones.
-    pub(super) fn centred(
-        shifted: &Standardized,
-        gram: &Gram,
-        columns: &Columns,
-        precision: Precision,
-    ) -> Self {
-        let (upper, size) = (&gram.upper, columns.scale.len());
-        let factors: Vec<f64> =
-            (0..size).map(|j| columns.scale[j] / shifted.columns.scale[j + 1]).collect();
-        // A column of zeros has any scale, which must not overflow beside that of the others.
-        let factors: Vec<f64> =
-            (0..size).map(|j| if upper[(j + 1, j + 1)] > 0.0 { factors[j] } else { 0.0 }).collect();
-        let along_ones: Vec<f64> =
-            (0..size).map(|j| upper[(0, j + 1)] / upper[(0, 0)].sqrt()).collect();
-        let entry = |i: usize, j: usize| {
-            (upper[(i + 1, j + 1)] - along_ones[i] * along_ones[j]) * factors[i] * factors[j]
-        };
-        Self {
-            matrix: Matrix::from_fn(size, size, |i, j| entry(i.min(j), i.max(j))),
-            column_norms: (0..size).map(|j| upper[(j + 1, j + 1)].sqrt() * factors[j]).collect(),
-            precision,
-        }
-    }
-
-    /// `‖E v‖` for a unit vector whose entries times `d` have this norm. Rounding errors have no
-    /// common sign, so they add as squares.
-    fn error(&self, weighted_norm: f64) -> f64 {
-        ENTRY_ROUNDINGS
-            * self.precision.epsilon()
-            * vector::norm(&self.column_norms)
-            * weighted_norm
-    }
-
-    fn error_along(&self, v: &[f64]) -> f64 {
-        self.error(vector::norm(
-            &v.iter().zip(&self.column_norms).map(|(v, d)| v * d).collect::<Vec<_>>(),
-        ))
-    }
-
     /// The triplets, if their residuals meet the goal.
     pub(super) fn leading(&self, count: usize, goal: Goal) -> Result<Option<Leading>> {
         let mut pairs = largest_pairs(&self.matrix, count, EIGEN_SHARE * goal.tolerance)?;
         for i in 0..pairs.values.len() {
-            let error = self.error_along(pairs.vectors.col(i));
+            let error = self.error_along(pairs.vectors.col(i), pairs.values[i], pairs.norm);
             pairs.residuals[i] += error;
             // Along a vector whose entries share a sign, the roundings need not cancel.
             pairs.errors[i] += error
                 + ENTRY_ROUNDINGS
-                    * (self.precision.epsilon() + 2.0 * f64::EPSILON)
+                    * (self.arithmetic.precision().epsilon() + 2.0 * f64::EPSILON)
                     * pairs.values[i].abs();
         }
         Ok(Leading::from_squares(Ritz { passes: 1, ..pairs }, count, goal, Method::Gram))
@@ -120,7 +63,7 @@ impl RoundedGram {
             return Ok(None);
         }
         let rough = largest_pairs(&self.matrix, span, goal.tolerance.sqrt() / 1e3)?;
-        let error_norm = 2.0 * self.error(vector::max_abs(&self.column_norms));
+        let error_norm = self.error_beyond(&rough.values[..span]);
         // Otherwise an eigenvector that belongs among the leading ones might lie outside `V`.
         if rough.values[count - 1] - rough.values[span - 1] <= 2.0 * error_norm {
             return Ok(None);
@@ -141,10 +84,12 @@ impl RoundedGram {
         let mut outside = pairs.vectors.clone();
         let coordinates = multiply(v.mat().transpose(), outside.mat())?;
         multiply_into(outside.mat_mut(), Update::Subtract, v.mat(), coordinates.mat())?;
-        self.precision = Precision::Double;
+
         for i in 0..count {
-            let (leak, rounding) =
-                (vector::norm(outside.col(i)), self.error_along(pairs.vectors.col(i)));
+            let (leak, rounding) = (
+                vector::norm(outside.col(i)),
+                self.rounding_along(pairs.vectors.col(i), Arithmetic::Double),
+            );
             pairs.residuals[i] += error_norm * leak + rounding;
             pairs.errors[i] += error_norm * leak * leak + rounding;
         }

@@ -6,25 +6,24 @@ use super::lanczos::{Lanczos, Process, Ritz};
 use super::leading::Leading;
 use crate::accuracy::Method;
 use crate::error::{Error, Result};
-use crate::kernel::{SparseOperator, Standardized};
+use crate::kernel::ViewOperator;
 use crate::matrix::{Operator, Precision, View};
 
 impl Leading {
     /// Lanczos on `AᵀA` with sparse products in `f32`, if the goal allows them and the check passes.
     pub(super) fn by_rough_lanczos(
-        a: &Standardized,
+        a: &ViewOperator,
         shape: Shape,
         count: usize,
         goal: Goal,
         alternative: f64,
     ) -> Result<Option<Self>> {
-        let Some(sparse) = shape.sparse.filter(|_| goal.allows_single() && !a.transposed) else {
+        let (ViewOperator::Sparse(operator), true) = (a, goal.allows_single()) else {
             return Ok(None);
         };
-        let operator = SparseOperator::new(sparse, a)?;
         let rough = |x: View| operator.rough_gram(x);
         let lanczos =
-            goal.lanczos(Process::Squared(&operator), count, Some(shape), Precision::Single);
+            goal.lanczos(Process::Squared(operator), count, Some(shape), Precision::Single);
         match (Lanczos { rough: Some(&rough), block: 8, ..lanczos }).run_within(alternative) {
             Ok(ritz) => {
                 Ok(ritz.and_then(|ritz| Self::from_squares(ritz, count, goal, Method::Lanczos)))

@@ -5,7 +5,7 @@ use super::lanczos::{FLOOR_ROUNDINGS, Ritz};
 use crate::accuracy::{Accuracy, Method};
 use crate::error::Result;
 use crate::factor::{
-    Vectors, WORKING_ROUNDINGS, jacobi_svd, sort_descending, svd, svd_of, zero_roundings,
+    Vectors, WORKING_ROUNDINGS, jacobi_svd, qr, sort_descending, svd, svd_of, zero_roundings,
 };
 use crate::kernel::{Standardized, multiply, vector};
 use crate::matrix::{Matrix, Operator, Precision};
@@ -74,8 +74,7 @@ impl Leading {
     pub(super) fn in_full(a: Matrix, method: Method, epsilon: f64) -> Result<Self> {
         let norms: Vec<f64> = (0..a.cols()).map(|j| vector::norm(a.col(j))).collect();
         let largest = vector::max_abs(&norms);
-        let graded = a.cols() <= LARGEST_JACOBI
-            && norms.iter().any(|&norm| norm > 0.0 && norm * GRADED < largest);
+        let graded = a.cols() <= LARGEST_JACOBI && is_graded(&norms);
         let mut svd = if graded {
             jacobi_svd(a.clone(), Vectors::Thin)?
         } else {
@@ -106,6 +105,28 @@ impl Leading {
         })
     }
 
+    /// Makes small values accurate beside large ones, given all triplets of the transpose of a
+    /// matrix whose columns have these norms. `‖A v‖` meets each column only in proportion to its
+    /// entry of `v`, and the error of `v` only to second order.
+    pub(super) fn sharpened(mut self, transpose: &Standardized, norms: &[f64]) -> Result<Self> {
+        if self.values.len() > LARGEST_JACOBI || !is_graded(norms) {
+            return Ok(self);
+        }
+        let (v, _) = qr((&transpose.apply(self.v.view())?).into(), Vectors::Thin)?;
+        let (images, rough) = (transpose.apply_transpose(v.view())?, self.values.clone());
+        let (rounding, mut previous) = (WORKING_ROUNDINGS / 2.0 * f64::EPSILON, f64::INFINITY);
+        for (i, value) in rough.iter().enumerate() {
+            let others = rough[..i].iter().chain(&rough[i + 1..]);
+            let gap = others.fold(*value, |gap, other| gap.min((value - other).abs()));
+            let blur = rounding * rough[0];
+            previous = vector::norm(images.col(i)).min(previous);
+            self.values[i] = previous;
+            self.errors[i] =
+                rounding * weighted_sum(v.col(i), norms) + blur * (blur / gap).min(1.0);
+        }
+        Ok(Self { passes: self.passes + 2, ..self })
+    }
+
     /// Adds the error of a factor that came from a Gram matrix, whose columns have these norms. Its
     /// relative error is reached only by the smallest values.
     pub(super) fn add_factor_error(&mut self, relative: f64, norms: &[f64]) {
@@ -115,10 +136,13 @@ impl Leading {
         }
     }
 
+    fn is_from_factor(&self) -> bool {
+        matches!(self.method, Method::CholeskyQr | Method::Householder)
+    }
+
     /// Measures a tail that is too small to be found by subtracting from the whole.
     pub(super) fn measure_tail(&mut self, a: &Standardized, norm: f64) -> Result<()> {
-        let is_sum = matches!(self.method, Method::CholeskyQr | Method::Householder)
-            || self.values.len() == a.width();
+        let is_sum = self.is_from_factor() || self.values.len() == a.width();
         let error =
             2.0 * vector::dot(&self.errors, &self.values) + 4.0 * f64::EPSILON * norm * norm;
         let margin = if a.rows.features.precision() == Precision::Single {
@@ -142,13 +166,23 @@ impl Leading {
         if !(wide || left) {
             return Ok(self);
         }
-        let image = svd_of((&tall.apply(self.v.view())?).into(), Vectors::Thin)?;
-        let short = multiply(self.v.mat(), image.v.mat())?;
-        let roundings = WORKING_ROUNDINGS / 2.0 + (image.values.len() as f64).sqrt();
-        let rounding = roundings * f64::EPSILON * image.values[0];
-        self.errors.iter_mut().for_each(|error| *error = error.max(rounding));
-        let (u, v) = if wide { (short, image.u) } else { (image.u, short) };
-        Ok(Self { values: image.values, v, u: left.then_some(u), passes: self.passes + 1, ..self })
+        let image = tall.apply(self.v.view())?;
+        let (long, short) = if self.is_from_factor() {
+            // These columns are orthogonal but for rounding already.
+            let (mut q, r) = qr((&image).into(), Vectors::Thin)?;
+            q.scale_columns(|j| r[(j, j)].signum());
+            (q, self.v)
+        } else {
+            let image = svd_of((&image).into(), Vectors::Thin)?;
+            let roundings = WORKING_ROUNDINGS / 2.0 + (image.values.len() as f64).sqrt();
+            let rounding = roundings * f64::EPSILON * image.values[0];
+            self.errors.iter_mut().for_each(|error| *error = error.max(rounding));
+            self.values = image.values;
+            (image.u, multiply(self.v.mat(), image.v.mat())?)
+        };
+
+        let (u, v) = if wide { (short, long) } else { (long, short) };
+        Ok(Self { v, u: left.then_some(u), passes: self.passes + 1, ..self })
     }
 
     /// The first `count` of triplets that have no left vectors.
@@ -199,6 +233,11 @@ impl Leading {
         };
         (Accuracy::new(power * worst, precision, condition, self.method), rank)
     }
+}
+
+fn is_graded(norms: &[f64]) -> bool {
+    let largest = vector::max_abs(norms);
+    norms.iter().any(|&norm| norm > 0.0 && norm * GRADED < largest)
 }
 
 fn weighted_sum(v: &[f64], weights: &[f64]) -> f64 {

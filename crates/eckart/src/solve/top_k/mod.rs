@@ -10,6 +10,7 @@ mod krylov;
 mod lanczos;
 mod leading;
 mod plan;
+mod rounded_gram;
 
 pub use eigenpairs::Eigenpairs;
 pub use lanczos::Which;
