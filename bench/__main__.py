@@ -2,7 +2,7 @@
 
 Eckart is built from this checkout, unless PYTHONPATH leads to a built package; ECKART_BINARY names
 its command line. Environments, inputs and results are kept in ECKART_BENCH_CACHE (target/bench).
-Eckart is timed on every run, and a peer only when it has no result yet.
+Each peer is timed once; every run then times Eckart and the fastest right peer in turn.
 """
 
 import argparse
@@ -21,13 +21,12 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--suite", nargs="+", choices=names, default=["headline"], help="default: headline")
     add("--rows", default="", metavar="REGEX", help="only rows whose name matches")
-    add("--only", default="", metavar="REGEX", help="time only contenders whose name matches")
     add("--peers", action="store_true", help="do not build or time Eckart")
     add("--fresh", action="store_true", help="time peers again although they have results")
-    add("--prepare", action="store_true", help="make inputs and references; time nothing")
     add("--show", action="store_true", help="print the results kept; time nothing")
     add("--details", action="store_true", help="list every contender, not only the fastest")
     add("--chart", type=Path, metavar="FILE.svg", help="draw the first suite's ratios")
+    add("--rounds", type=int, default=3, help="turns of Eckart and its rival (default: 3)")
     add("--repeats", type=int, default=3, help="the fewest timed calls (default: 3)")
     add("--seconds", type=float, default=1.0, help="the least time spent on them (default: 1)")
     add("--cells", type=int, default=48, help="shapes in the sweep (default: 48)")
@@ -47,19 +46,16 @@ def chosen_suites(options: argparse.Namespace) -> dict[str, list[Case]]:
 def measure(cases: list[Case], options: argparse.Namespace) -> None:
     from . import race
 
-    def is_due(name: str, kept: race.Results) -> bool:
-        due = not options.peers if name == race.OURS else options.fresh or name not in kept
-        return due and not options.prepare and bool(re.search(options.only, name))
-
     if any(case.job.endswith("in Rust") for case in cases):
         environments.build_rust_program()
-    elif is_due(race.OURS, {}):
+    elif not options.peers:
         environments.install_eckart()
+    effort = options.repeats, options.seconds
     for case in cases:
         race.prepare(case)
-        kept = race.load(case)
-        due = [entrant for entrant in race.entrants(case) if is_due(entrant[0], kept)]
-        race.race(case, due, options.repeats, options.seconds)
+        race.heats(case, options.fresh, effort)
+        if not options.peers:
+            race.final(case, options.rounds, effort)
 
 
 def main() -> None:
@@ -73,7 +69,7 @@ def main() -> None:
     for index, (name, cases) in enumerate(chosen_suites(options).items()):
         if not options.show:
             measure(cases, options)
-        if options.prepare or not cases:
+        if not cases:
             continue
         rows = [(case, race.load(case)) for case in cases]
         table = report.correct_digits if name == "nist" else report.summary

@@ -3,10 +3,11 @@
 import json
 import os
 import signal
+import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,10 @@ class Result:
 
 
 Results = dict[str, Result]
+#: A name, who it stands for, and the environment to run in.
+Entrant = tuple[str, Contender, Path]
+#: The fewest timed calls, and the least time spent on them.
+Effort = tuple[int, float]
 
 
 def results_file(case: Case) -> Path:
@@ -55,7 +60,7 @@ def fastest_right_peer(results: Results) -> tuple[str, float] | None:
     return min(peers, key=lambda peer: peer[1], default=None)
 
 
-def entrants(case: Case) -> Iterator[tuple[str, Contender, Path]]:
+def entrants(case: Case) -> Iterator[Entrant]:
     for contender in JOBS[case.job].contenders:
         if contender.applies(case):
             yield contender.name, contender, OPENBLAS
@@ -82,27 +87,40 @@ def prepare(case: Case) -> None:
             sys.exit(process.stderr)
 
 
-def race(
-    case: Case, chosen: list[tuple[str, Contender, Path]], repeats: int, budget: float
-) -> None:
+def time_one(case: Case, entrant: Entrant, patience: float, effort: Effort) -> Result:
+    name, contender, environment = entrant
+    process = in_worker(environment, "measure", case, contender.name, patience, *effort)
+    if process.returncode == -signal.SIGALRM:
+        result = Result(failure=f"stopped after {patience:.1f} s")
+    elif process.returncode:
+        last_line = process.stderr.strip().rpartition("\n")[2]
+        result = Result(failure=last_line or f"exit status {process.returncode}")
+    else:
+        measured = json.loads(process.stdout.splitlines()[-1])
+        result = Result(**measured, right=contender.approximate or measured["error"] <= case.tolerance)
+    outcome = result.failure or f"{result.seconds:.3g} s, error {result.error:.0e}"
+    print(f"{case.name}: {name}: {outcome}", file=sys.stderr)
+    return result
+
+
+def heats(case: Case, fresh: bool, effort: Effort) -> None:
+    """Times each peer that has no result yet, to find the fastest right one."""
+    results = {} if fresh else load(case)
+    for entrant in entrants(case):
+        if entrant[0] not in (OURS, *results):
+            best = fastest_right_peer(results)
+            patience = HOPELESS_FACTOR * best[1] + WARM_UP_SECONDS if best else LONGEST_CALL
+            results[entrant[0]] = time_one(case, entrant, patience, effort)
+            save(case, results)
+
+
+def final(case: Case, rounds: int, effort: Effort) -> None:
+    """Times Eckart and the fastest right peer in turn, so that both meet the same machine."""
     results = load(case)
-    for name, _, _ in chosen:
-        results.pop(name, None)
-    for name, contender, environment in chosen:
-        best, patience = fastest_right_peer(results), LONGEST_CALL
-        if best and name != OURS:
-            patience = HOPELESS_FACTOR * best[1] + WARM_UP_SECONDS
-        process = in_worker(environment, "measure", case, contender.name, patience, repeats, budget)
-        if process.returncode == -signal.SIGALRM:
-            result = Result(failure=f"stopped after {patience:.1f} s")
-        elif process.returncode:
-            last_line = process.stderr.strip().rpartition("\n")[2]
-            result = Result(failure=last_line or f"exit status {process.returncode}")
-        else:
-            measured = json.loads(process.stdout.splitlines()[-1])
-            right = contender.approximate or measured["error"] <= case.tolerance
-            result = Result(**measured, right=right)
-        results[name] = result
-        save(case, results)
-        outcome = result.failure or f"{result.seconds:.3g} s, error {result.error:.0e}"
-        print(f"{case.name}: {name}: {outcome}", file=sys.stderr)
+    rival, _ = fastest_right_peer(results) or (OURS, 0)
+    pair = [entrant for entrant in entrants(case) if entrant[0] in (OURS, rival)]
+    runs = [[time_one(case, entrant, LONGEST_CALL, effort) for entrant in pair] for _ in range(rounds)]
+    for (name, _, _), own in zip(pair, zip(*runs, strict=True), strict=True):
+        times = [result.seconds for result in own if result.seconds]
+        results[name] = replace(own[-1], seconds=statistics.median(times) if times else None)
+    save(case, results)

@@ -3,6 +3,7 @@
 //! Every factorization works in `f64`. The public types are thin generic shells that round the
 //! results to the caller's type.
 
+mod bidiagonal;
 mod bisection;
 mod cholesky;
 mod divide;

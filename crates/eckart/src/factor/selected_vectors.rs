@@ -1,8 +1,8 @@
 //! A few eigenvectors of a symmetric tridiagonal matrix, by inverse iteration.
 
-use crate::error::Result;
-use crate::kernel::{Update, multiply, product, vector};
-use crate::matrix::{Matrix, Mut, View};
+
+use crate::kernel::{Update, product_into, vector};
+use crate::matrix::Matrix;
 
 /// With an eigenvalue that is right to rounding, the first step finds the vector and the second
 /// cleans it.
@@ -10,7 +10,7 @@ const STEPS: usize = 2;
 
 /// One orthonormal vector for each of these eigenvalues. The norm of the matrix must be near 1.
 /// A tight cluster can spoil them, so the caller must check.
-pub(super) fn eigenvectors(diagonal: &[f64], beside: &[f64], values: &[f64]) -> Result<Matrix> {
+pub(super) fn eigenvectors(diagonal: &[f64], beside: &[f64], values: &[f64]) -> Matrix {
     let n = diagonal.len();
     let mut vectors = Matrix::random(n, values.len(), &mut fastrand::Rng::with_seed(2));
     for (j, &value) in values.iter().enumerate() {
@@ -18,15 +18,15 @@ pub(super) fn eigenvectors(diagonal: &[f64], beside: &[f64], values: &[f64]) -> 
         let earlier = vectors.mat().get(.., ..j);
         for _ in 0..STEPS {
             factors.solve(&mut x);
-            let overlaps = multiply(earlier.transpose(), View::column_vector(&x).0)?;
-            let out = Mut::from_column_major_slice_mut(&mut x, n, 1);
-            product(out, Update::Subtract, earlier, overlaps.mat());
+            let mut overlaps = vec![0.0; j];
+product_into(&mut overlaps, Update::Add, earlier.transpose(), &x);
+product_into(&mut x, Update::Subtract, earlier, &overlaps);
             let length = vector::norm(&x);
             vector::scale(&mut x, length.recip());
         }
         vectors.col_mut(j).copy_from_slice(&x);
     }
-    Ok(vectors)
+    vectors
 }
 
 /// The LU factors of `T − value·I`, with partial pivoting.

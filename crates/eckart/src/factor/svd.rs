@@ -2,9 +2,10 @@
 
 use faer::diag::DiagMut;
 use faer::dyn_stack::MemStack;
-use faer::linalg::svd::bidiag::{bidiag_in_place, bidiag_in_place_scratch};
+
 use faer::linalg::svd::{ComputeSvdVectors, SvdParams, svd_scratch};
 
+use super::bidiagonal::bidiagonalize;
 use super::bisection::bidiagonal_values;
 use super::implicit_q::ImplicitQ;
 use super::jacobi::TINY;
@@ -245,18 +246,11 @@ fn by_householder(a: Matrix, vectors: Vectors) -> Result<Triplets> {
     Ok(Triplets { u, ..triplets })
 }
 
-/// The singular values of faer's bidiagonal form, if they pass the check.
+/// The singular values of the bidiagonal form, if they pass the check.
 fn values_alone(a: &Matrix) -> Result<Option<Triplets>> {
-    let (m, n, mut reduced) = (a.rows(), a.cols(), Standardized::copy(a.into())?);
-    let (mut left, mut right) = (Matrix::zeros(1, n)?, Matrix::zeros(1, n - 1)?);
-    with_threads(cubed(n) / 8.0, |par| {
-        let mut memory = scratch(bidiag_in_place_scratch::<f64>(m, n, par, Default::default()))?;
-        let (stack, defaults) = (MemStack::new(&mut memory), Default::default());
-        bidiag_in_place(reduced.mat_mut(), left.mat_mut(), right.mat_mut(), par, stack, defaults);
-        Ok::<_, Error>(())
-    })?;
-    let band = |above: usize| (above..n).map(|j| reduced[(j - above, j)]).collect::<Vec<_>>();
-    let values = bidiagonal_values(&band(0), &band(1))?;
+    let (m, n) = (a.rows(), a.cols());
+    let (diagonal, beside) = bidiagonalize(Standardized::copy(a.into())?)?;
+    let values = bidiagonal_values(&diagonal, &beside)?;
     let (u, v) = (Matrix::zeros(m, 0)?, Matrix::zeros(n, 0)?);
     Ok(norm_agrees(a, &values).then_some(Triplets { u, values, v }))
 }

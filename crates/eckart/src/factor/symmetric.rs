@@ -132,7 +132,7 @@ pub(super) fn by_tridiagonal(a: &Matrix, count: usize) -> Result<Option<Pairs>> 
     };
     if count <= MOST_ITERATED.min(a.rows() / FEW) {
         let values = tridiagonal_values(&diagonal, &off_diagonal)?;
-        let z = eigenvectors(&diagonal, &off_diagonal, &values[..count])?;
+        let z = eigenvectors(&diagonal, &off_diagonal, &values[..count]);
         if let Some(pairs) = checked(values, z)? {
             return Ok(Some(pairs));
         }

@@ -10,9 +10,9 @@ use super::Householder;
 use super::householder::make_reflection;
 use crate::error::Result;
 use crate::kernel::{
-    Update, checkpoint, product, symmetric_times, upper_product, vector, with_threads,
+    Update, checkpoint, product_into, symmetric_times, upper_product, vector, with_threads,
 };
-use crate::matrix::{Matrix, Mut, Ref, View, column_mut};
+use crate::matrix::{Matrix, Mut, Ref, column_mut};
 
 /// Steps whose updates are applied together.
 const PANEL: usize = 24;
@@ -72,24 +72,19 @@ impl Tridiagonal {
 fn step(a: Mut, pairs: Mut, j: usize, par: Par) -> (f64, f64) {
     let (earlier, mut new) = pairs.split_at_col_mut(2 * j);
     let (mut left, right) = a.split_at_col_mut(j + 1);
-    let subtract = |out: &mut [f64], rows: Ref, coefficients: Ref| {
-        let swapped = Matrix::from_fn(2 * j, 1, |k, _| coefficients[(k ^ 1, 0)]);
-        product(
-            Mut::from_column_major_slice_mut(out, rows.nrows(), 1),
-            Update::Subtract,
-            rows,
-            swapped.mat(),
-        );
+    let subtract = |out: &mut [f64], rows: Ref, coefficients: &[f64]| {
+        let swapped: Vec<f64> = (0..2 * j).map(|k| coefficients[k ^ 1]).collect();
+        product_into(out, Update::Subtract, rows, &swapped);
     };
     let current = &mut column_mut(left.rb_mut(), j)[j..];
-    subtract(current, earlier.rb().get(j.., ..), earlier.rb().subrows(j, 1).transpose());
+    subtract(current, earlier.rb().get(j.., ..), &earlier.rb().row(j).iter().copied().collect::<Vec<_>>());
     let (v, below) = (&mut current[1..], earlier.rb().get(j + 1.., ..));
     let (beta, tau) = make_reflection(v);
 
     let mut w = symmetric_times(right.rb().get(j + 1.., ..), v, par);
-    let mut overlaps = Matrix::from_fn(2 * j, 1, |_, _| 0.0);
-    product(overlaps.mat_mut(), Update::Add, below.transpose(), View::column_vector(v).0);
-    subtract(&mut w, below, overlaps.mat());
+    let mut overlaps = vec![0.0; 2 * j];
+product_into(&mut overlaps, Update::Add, below.transpose(), v);
+subtract(&mut w, below, &overlaps);
     vector::scale(&mut w, tau);
     let along = vector::dot(&w, v);
     vector::add_scaled(&mut w, -tau / 2.0 * along, v);

@@ -46,7 +46,7 @@ impl Update {
 }
 
 #[inline(never)]
-pub(super) fn faer_product<T: Lane>(
+pub(crate) fn faer_product<T: Lane>(
     out: Mut<T>,
     update: Update,
     left: Ref<T>,
@@ -81,6 +81,12 @@ pub(crate) fn upper_product<T: Lane>(
 /// `left · right` on this thread.
 pub(crate) fn product(out: Mut, update: Update, left: Ref, right: Ref) {
     product_fetching(out, update, left, right, Ahead::default());
+}
+
+/// [`product`] with one vector.
+pub(crate) fn product_into(out: &mut [f64], update: Update, left: Ref, x: &[f64]) {
+    let out = Mut::from_column_major_slice_mut(out, left.nrows(), 1);
+    product(out, update, left, Ref::from_column_major_slice(x, x.len(), 1));
 }
 
 pub(super) fn product_fetching(mut out: Mut, update: Update, left: Ref, right: Ref, ahead: Ahead) {

@@ -4,20 +4,19 @@ use faer::Par;
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
+use super::threads::awake_threads_for;
 use super::vector;
 use crate::matrix::{Ref, column};
 
 /// Columns read side by side, so that the vectors are loaded once for all of them.
 const GROUP: usize = 4;
-/// A thread needs this many entries to be worth handing work to, even when it is awake.
-const ENTRIES_PER_THREAD: usize = 1 << 15;
 
 /// `A x`, reading each stored entry once for both of its places. It must be called inside
 /// [`with_threads`](super::with_threads), whose `par` this takes.
 pub(crate) fn symmetric_times(lower: Ref, x: &[f64], par: Par) -> Vec<f64> {
     let n = x.len();
     assert!(lower.shape() == (n, n) && lower.row_stride() == 1);
-    let parts = par.degree().min(n * n / 2 / ENTRIES_PER_THREAD).max(1);
+    let parts = awake_threads_for(n * n / 2, par);
     // Later columns are shorter, so equal shares of the entries are unequal numbers of columns.
     let start = |part: usize| n - (n as f64 * (1.0 - part as f64 / parts as f64).sqrt()) as usize;
     let share = |part: usize| {
@@ -34,10 +33,7 @@ pub(crate) fn symmetric_times(lower: Ref, x: &[f64], par: Par) -> Vec<f64> {
     if parts == 1 {
         return share(0);
     }
-    let mut shares: Vec<Vec<f64>> = (0..parts).into_par_iter().map(share).collect();
-    let mut sum = shares.swap_remove(0);
-    shares.iter().for_each(|share| vector::add_scaled(&mut sum, 1.0, share));
-    sum
+    vector::sum_each((0..parts).into_par_iter().map(share).collect())
 }
 
 struct Columns<'a> {

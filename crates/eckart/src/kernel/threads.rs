@@ -47,6 +47,13 @@ pub(super) fn threads_for(flops: f64) -> usize {
     threads().min((2.0 * flops / PARALLEL_FLOPS) as usize)
 }
 
+/// How many threads of [`with_threads`] should share the reading of so many entries.
+pub(super) fn awake_threads_for(entries: usize, par: Par) -> usize {
+    /// Fewer are not worth handing to a thread, even when it is awake.
+    const ENTRIES_PER_THREAD: usize = 1 << 15;
+    par.degree().min(entries / ENTRIES_PER_THREAD).max(1)
+}
+
 /// Runs one thread's share of a pass, in which nested jobs stay on that thread.
 pub(super) fn inside_pass(work: impl FnOnce()) {
     struct Restore(bool);

@@ -92,6 +92,15 @@ pub(crate) fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
     if short { work() } else { vectorized(work) }
 }
 
+/// The sum of some vectors, in their order.
+pub(super) fn sum_each(vectors: Vec<Vec<f64>>) -> Vec<f64> {
+    let add = |mut sum: Vec<f64>, x: Vec<f64>| {
+        add_scaled(&mut sum, 1.0, &x);
+        sum
+    };
+    vectors.into_iter().reduce(add).unwrap_or_default()
+}
+
 pub(crate) fn scale(x: &mut [f64], factor: f64) {
     x.iter_mut().for_each(|x| *x *= factor);
 }
