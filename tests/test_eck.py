@@ -180,3 +180,8 @@ def test_a_damaged_file_leaves_the_old_output(round_trip, run_eckart, tmp_path, 
     assert "checksum" in run_eckart("decompress", "out.eck", "-o", "out.png", status=1).stderr
     assert "not an .eck" in run_eckart("decompress", "in.png", "-o", "out.png", status=1).stderr
     assert (tmp_path / "out.png").read_bytes() == before
+
+
+def test_bmp_is_refused_for_grey_with_transparency(round_trip, cat):
+    with pytest.raises(AssertionError, match="cannot hold the image"):
+        round_trip(cat.convert("LA"), 30, "in.png", "out.bmp")

@@ -48,6 +48,12 @@ impl AtomicFile {
         &self.path
     }
 
+    /// Writes `bytes` through to the disk, so that a full one is met before any file is replaced.
+    pub fn fill(&mut self, bytes: &[u8]) -> Result<()> {
+        let outcome = self.write_all(bytes).and_then(|()| self.flush());
+        outcome.map_err(|error| Error::io(&self.path, error))
+    }
+
     /// Puts what was written in place of the destination.
     pub fn commit(self) -> Result<()> {
         let outcome = match self.sink {
@@ -81,6 +87,6 @@ impl Write for AtomicFile {
 /// Writes `bytes` to `path`, which keeps its old content if anything fails.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let mut file = AtomicFile::create(&path)?;
-    file.write_all(bytes).map_err(|error| Error::io(&path, error))?;
+    file.fill(bytes)?;
     file.commit()
 }

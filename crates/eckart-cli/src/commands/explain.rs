@@ -67,9 +67,7 @@ pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let trace = trace(&features, &targets).map_err(Failure::input)?;
     let engine = check_trace(&trace).map_err(Failure::input)?;
     if args.json {
-        let explanation = Explanation { columns, target, trace, engine };
-        serde_json::to_writer(&mut *out, &explanation).map_err(io::Error::from)?;
-        return Ok(writeln!(out)?);
+        return output::write_json(out, &Explanation { columns, target, trace, engine });
     }
     write!(out, "{}", trace.report(&columns, &target))?;
     Ok(write_check(&engine, out)?)
@@ -112,7 +110,7 @@ fn read(args: &Args) -> Result<Problem> {
     output::print_notes(&account);
     Ok(Problem {
         features: Matrix::from_vec(targets.len(), width, entries).map_err(Failure::input)?,
-        target: dataset.design.target.map_or("", |column| dataset.column_name(column)).to_owned(),
+        target: dataset.target_name(),
         columns: account.columns,
         targets,
     })

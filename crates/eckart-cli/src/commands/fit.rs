@@ -15,8 +15,8 @@ use crate::Result;
 use crate::input::{
     Account, CHOOSING, ColumnArgs, Dataset, Expansion, Gathered, InputArgs, Wishes,
 };
-use crate::output::text::{self, DIGITS, Grid};
-use crate::output::{self, Findings, Outputs, Progress, Requests, WRITING, advice};
+use crate::output::text::{self, DIGITS};
+use crate::output::{self, Findings, Grid, Outputs, Progress, WRITING, advice};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -77,12 +77,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let requests = Requests {
-        rows: args.predictions.as_deref(),
-        model: args.output.save.as_deref(),
-        report: args.output.report.as_deref(),
-        color: args.output.color.as_deref(),
-    };
+    let requests = args.output.requests(args.predictions.as_deref());
     let inputs = args.input.files.iter().chain(&args.target_file);
     let mut outputs = Outputs::create(&requests, inputs, args.output.json)?;
     let (mut dataset, target) = open(args)?;
@@ -137,7 +132,7 @@ fn open(args: &Args) -> Result<(Dataset, String)> {
     let mut dataset = Dataset::open(&args.input, &args.columns, &wishes)?;
     let target = match &args.target_file {
         Some(path) => dataset.read_targets(path)?,
-        None => dataset.design.target.map_or("", |c| dataset.column_name(c)).to_owned(),
+        None => dataset.target_name(),
     };
     Ok((dataset, target))
 }
@@ -194,7 +189,7 @@ impl Coefficients {
         let freedom = (fit.rank.filter(|_| options.ridge == 0.0))
             .map(|rank| account.weight - (rank + usize::from(options.intercept)) as f64)
             .filter(|&freedom| freedom > 0.0);
-        let intercept_errors = fit.intercept_standard_errors.as_ref().filter(|_| options.intercept);
+        let intercept_errors = fit.intercept_standard_errors.as_ref();
         Self {
             target,
             coefficients: fit.coefficients.row(0),

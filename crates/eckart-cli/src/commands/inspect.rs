@@ -9,8 +9,8 @@ use serde::Serialize;
 use crate::Result;
 use crate::failure::Failure;
 use crate::input::{Account, ColumnArgs, Dataset, InputArgs, Wishes};
-use crate::output::text::{self, DIGITS, Grid};
-use crate::output::{self, Findings, Progress, WRITING, advice};
+use crate::output::text::{self, DIGITS};
+use crate::output::{self, Findings, Grid, Progress, WRITING, advice};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -138,7 +138,8 @@ impl Findings for Condition {
             .column("Mean", text::numbers(&self.mean[..shown], DIGITS))
             .column("Std. dev.", text::numbers(&self.standard_deviation[..shown], DIGITS))
             .write(out, account.columns.len())?;
-        let values = text::abridged(self.singular_values.iter().map(|&x| text::number(x, 4)));
+        let values =
+            eckart_io::table::abridged(self.singular_values.iter().map(|&x| text::number(x, 4)));
         let [condition, scaled] =
             [self.condition, self.scaled_condition].map(|x| text::number(x, 4));
         writeln!(out, "\nSingular values  {values}")?;

@@ -14,8 +14,8 @@ use super::values;
 use crate::Result;
 use crate::failure::Failure;
 use crate::input::{Account, CHOOSING, ColumnArgs, Dataset, Gathered, InputArgs, Wishes};
-use crate::output::text::{self, DIGITS, Grid};
-use crate::output::{self, Findings, Outputs, Progress, Requests, WRITING, advice};
+use crate::output::text::{self, DIGITS};
+use crate::output::{self, Findings, Grid, Outputs, Progress, WRITING, advice};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,12 +65,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let requests = Requests {
-        rows: args.scores.as_deref(),
-        model: args.output.save.as_deref(),
-        report: args.output.report.as_deref(),
-        color: args.output.color.as_deref(),
-    };
+    let requests = args.output.requests(args.scores.as_deref());
     let mut outputs = Outputs::create(&requests, &args.input.files, args.output.json)?;
     let wishes = Wishes { weights: args.weights.as_deref(), ..Wishes::default() };
     let mut dataset = Dataset::open(&args.input, &args.columns, &wishes)?;
@@ -186,7 +181,7 @@ impl Findings for Components<'_> {
             .column("Variance", text::numbers(variances, DIGITS))
             .columns(text::shares(self.explained_variance_ratio))
             .write(out, self.components.len())?;
-        text::write_loadings(out, "PC", &self.components, &account.columns)?;
+        output::write_loadings(out, "PC", &self.components, &account.columns)?;
         text::write_trust(out, self.accuracy, "each variance")
     }
 }

@@ -12,8 +12,8 @@ use super::values;
 use crate::Result;
 use crate::failure::Failure;
 use crate::input::{Account, ColumnArgs, Dataset, Gathered, InputArgs, Wishes};
-use crate::output::text::{self, DIGITS, Grid};
-use crate::output::{self, Findings, Outputs, Progress, Requests, WRITING, advice};
+use crate::output::text::{self, DIGITS};
+use crate::output::{self, Findings, Grid, Outputs, Progress, Requests, WRITING, advice};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -127,7 +127,7 @@ impl Findings for Triplets {
             let error = text::percent(self.relative_error);
             writeln!(out, "\nThe best approximation of rank {count} is off by {error}.")?;
         }
-        text::write_loadings(out, "SV", &self.components, &account.columns)?;
+        output::write_loadings(out, "SV", &self.components, &account.columns)?;
         text::write_trust(out, self.accuracy, "each singular value")
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use eckart_io::model::Coding;
-use eckart_io::table::{Kind, listed, quoted};
+use eckart_io::table::{Kind, abridged, listed, quoted};
 use serde::Serialize;
 
 use super::args::Missing;
 use super::{Block, Dataset};
 use crate::failure::Failure;
-use crate::output::text::{abridged, counted};
+use crate::output::text::counted;
 
 /// What a pass met.
 #[derive(Debug, Default)]

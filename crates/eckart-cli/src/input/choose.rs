@@ -1,5 +1,7 @@
 //! Which columns of a table play which part.
 
+use std::collections::HashSet;
+
 use eckart_io::model::{Coding, Input};
 use eckart_io::table::{Kind, Table, listed, quoted};
 
@@ -65,15 +67,17 @@ pub(super) fn choose(opened: &Opened, args: &ColumnArgs, wishes: &Wishes<'_>) ->
     let insisted = !listed_columns.is_empty();
     let categories = find_columns(table, wishes.regression.map_or(&[], |r| r.categories))?;
     let mut available = vec![true; table.columns().len()];
-    let labels = opened.labels.filter(|&labels| {
-        let is_marked = opened.labels_chosen || table.marks_labels();
-        is_marked && !listed_columns.contains(&labels)
-    });
-    let taken = [design.target, design.weights, labels].into_iter().flatten();
+    let chosen = opened.labels.filter(|_| opened.labels_chosen);
+    let marked = table.labels().filter(|_| table.marks_labels());
+    let labels = chosen.into_iter().chain(marked).filter(|c| !listed_columns.contains(c));
+    let taken = labels.chain(design.target).chain(design.weights);
     for column in taken.chain(find_columns(table, &args.exclude)?) {
         available[column] = false;
     }
-    let candidates = if insisted { listed_columns } else { (0..available.len()).collect() };
+    let mut candidates = if insisted { listed_columns } else { (0..available.len()).collect() };
+    let unlisted: Vec<usize> =
+        categories.iter().copied().filter(|c| !candidates.contains(c)).collect();
+    candidates.extend(unlisted);
 
     for index in candidates.into_iter().filter(|&index| available[index]) {
         let column = &table.columns()[index];
@@ -127,12 +131,17 @@ pub(super) fn match_inputs(
     let is_chosen = !args.columns.is_empty();
     let in_order = offered.len() == wanted && (!table.is_named() || is_chosen);
 
+    let strays = |columns: &[usize]| {
+        let chosen: HashSet<usize> = offered.iter().map(|feature| feature.column).collect();
+        is_chosen && !columns.iter().all(|column| chosen.contains(column))
+    };
+
     let mut design = Design::new(opened);
     let (columns, inputs, note) = match inputs {
         Some(inputs) => match find_inputs(table, &inputs) {
-            Ok(columns) => (columns, inputs, None),
-            Err(_) if in_order => (offered.iter().map(|f| f.column).collect(), inputs, Some(())),
-            Err(failure) => return Err(failure),
+            Ok(columns) if !(in_order && strays(&columns)) => (columns, inputs, None),
+            Err(failure) if !in_order => return Err(failure),
+            _ => (offered.iter().map(|f| f.column).collect(), inputs, Some(())),
         },
         None if offered.len() == wanted => {
             let (columns, inputs) = offered.into_iter().map(|f| (f.column, f.input)).unzip();

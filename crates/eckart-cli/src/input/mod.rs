@@ -5,6 +5,7 @@ mod args;
 mod block;
 mod choose;
 mod design;
+mod encoder;
 mod gather;
 mod powers;
 mod survey;
@@ -27,7 +28,8 @@ use crate::output::Progress;
 use account::Counts;
 use args::{Missing, Opened};
 use block::Features;
-use design::{Design, Encoder};
+use design::Design;
+use encoder::Encoder;
 
 /// A table with the parts of its columns settled, ready for passes.
 pub(crate) struct Dataset {
@@ -99,7 +101,10 @@ impl Dataset {
 
     /// Takes the targets from the only numeric column of `path`, and returns its name.
     pub(crate) fn read_targets(&mut self, path: &Path) -> Result<String> {
-        let mut table = Table::open(&[path], &ReadOptions::default())?;
+        // What was said about the table's layout does not hold for another file.
+        let notation = self.design.options.clone();
+        let options = ReadOptions { header: None, skip_lines: Vec::new(), sheet: None, ..notation };
+        let mut table = Table::open(&[path], &options)?;
         let columns = table.numeric_columns();
         let [column] = columns[..] else {
             let problem = format!("a target needs one column of numbers, not {}", columns.len());
@@ -108,6 +113,11 @@ impl Dataset {
         self.outside_targets = Some(table.to_matrix(&columns, usize::MAX)?.into_vec());
         let name = table.is_named().then(|| table.columns()[column].name.clone());
         Ok(name.unwrap_or_else(|| "y".to_owned()))
+    }
+
+    /// The name of the target's column, or nothing.
+    pub(crate) fn target_name(&self) -> String {
+        self.design.target.map_or("", |column| self.column_name(column)).to_owned()
     }
 
     pub(crate) fn column_name(&self, column: usize) -> &str {

@@ -6,7 +6,8 @@ use eckart_io::model::Coding;
 use eckart_io::table::{Batch, Selection, Table, quoted};
 use unicode_normalization::UnicodeNormalization;
 
-use super::design::{Annotations, Design, Encoder, Feature, level_of};
+use super::design::{Annotations, Design, Feature};
+use super::encoder::{Encoder, Screened, level_of};
 use crate::Result;
 use crate::failure::Failure;
 use crate::output::Progress;
@@ -18,7 +19,7 @@ const MAX_LEVELS: usize = 2000;
 
 /// Sets the mean of every numeric feature that lacks one.
 pub(super) fn find_means(table: &mut Table, design: &mut Design) -> Result<()> {
-    let (columns, mut slots): (Vec<usize>, Vec<_>) = (design.features.iter_mut())
+    let (mut columns, mut slots): (Vec<usize>, Vec<_>) = (design.features.iter_mut())
         .filter_map(|feature| match &mut feature.input.coding {
             Coding::Number { mean, .. } if mean.is_none() => Some((feature.column, mean)),
             _ => None,
@@ -28,12 +29,15 @@ pub(super) fn find_means(table: &mut Table, design: &mut Design) -> Result<()> {
         return Ok(());
     }
     let width = columns.len();
+    columns.extend(design.weights);
+    let stride = columns.len();
     let selection = Selection { numbers: columns, ..Selection::default() };
     let of_batch = |batch: Batch<'_>| {
         let mut means = vec![Mean::default(); width];
-        for row in batch.numbers.chunks(width) {
+        for row in batch.numbers.chunks(stride) {
+            let count = row.get(width).copied().unwrap_or(1.0);
             let present = means.iter_mut().zip(row).filter(|pair| !pair.1.is_nan());
-            present.for_each(|(mean, &value)| mean.add(Mean { value, count: 1.0 }));
+            present.for_each(|(mean, &value)| mean.add(Mean { value, count }));
         }
         Ok::<_, Failure>((means, batch.rows()))
     };
@@ -71,14 +75,21 @@ impl Mean {
 pub(super) fn find_levels(table: &mut Table, design: &mut Design, intercept: bool) -> Result<()> {
     // Setting a column aside brings back the rows that it lacked, so the others are read again.
     while design.features.iter().any(Feature::is_category) {
-        let (all_levels, rows) = read_levels(table, design)?;
+        let Levels { names: all_levels, missing, rows } = read_levels(table, design)?;
         let categories = design.features.iter().filter(|feature| feature.is_category());
         let is_no_category = |&(feature, levels): &(&Feature, &BTreeSet<String>)| {
             let is_few = (2..=FEW_LEVELS).contains(&levels.len()) && 2 * levels.len() <= rows;
             !(feature.insisted || feature.declared || is_few)
         };
-        let rejected = categories.zip(&all_levels).filter(is_no_category);
-        let rejected: Vec<usize> = rejected.map(|(feature, _)| feature.column).collect();
+        let judged = categories.zip(&all_levels).zip(missing);
+        let mut rejected: Vec<(usize, u64)> = judged
+            .filter(|(pair, _)| is_no_category(pair))
+            .map(|((feature, _), gaps)| (feature.column, gaps))
+            .collect();
+        // The column with the most gaps may be all that makes the others look unfit.
+        let most_gaps = rejected.iter().map(|&(_, gaps)| gaps).max();
+        rejected.retain(|&(_, gaps)| Some(gaps) == most_gaps);
+        let rejected: Vec<usize> = rejected.into_iter().map(|(column, _)| column).collect();
         if rejected.is_empty() {
             return code_levels(design, all_levels, intercept);
         }
@@ -89,30 +100,41 @@ pub(super) fn find_levels(table: &mut Table, design: &mut Design, intercept: boo
     Ok(())
 }
 
-/// The levels of each category among the complete rows, up to just past the limit, and those rows.
-fn read_levels(table: &mut Table, design: &Design) -> Result<(Vec<BTreeSet<String>>, usize)> {
+/// What a pass finds of each category.
+struct Levels {
+    /// Among the complete rows, up to just past the limit.
+    names: Vec<BTreeSet<String>>,
+    missing: Vec<u64>,
+    /// The complete rows.
+    rows: usize,
+}
+
+fn read_levels(table: &mut Table, design: &Design) -> Result<Levels> {
     let encoder = Encoder::new(design, table, Annotations::default());
     let of_batch = |mut batch: Batch<'_>| {
-        let kept = encoder.screen(&mut batch)?.kept;
+        let Screened { kept, missing } = encoder.screen(&mut batch)?;
         let levels_of = |cells: &Vec<String>| {
             let cells = cells.iter().zip(&kept).filter(|pair| *pair.1);
             let levels: BTreeSet<_> = cells.map(|(cell, _)| level_of(cell)).collect();
             levels.into_iter().map(String::from).collect()
         };
         let levels: Vec<Vec<String>> = batch.texts.iter().map(levels_of).collect();
-        Ok::<_, Failure>((levels, kept.iter().filter(|&&kept| kept).count()))
+        Ok::<_, Failure>((levels, missing, kept.iter().filter(|&&kept| kept).count()))
     };
     let (mut all_levels, mut rows) = (vec![BTreeSet::new(); encoder.selection.texts.len()], 0);
+    let mut missing = vec![0; all_levels.len()];
     let mut progress = Progress::start("Finding categories");
     table.keep()?;
-    table.read(&encoder.selection, of_batch, |(levels, count), share| {
+    table.read(&encoder.selection, of_batch, |(levels, gaps, count), share| {
+        // The categories take the last slots.
+        missing.iter_mut().rev().zip(gaps.iter().rev()).for_each(|(sum, gaps)| *sum += gaps);
         let open = all_levels.iter_mut().zip(levels).filter(|(all, _)| all.len() <= MAX_LEVELS);
         open.for_each(|(all, more)| all.extend(more));
         rows += count;
         progress.advance(count, share);
         Ok(())
     })?;
-    Ok((all_levels, rows))
+    Ok(Levels { names: all_levels, missing, rows })
 }
 
 fn code_levels(

@@ -1,7 +1,7 @@
 //! The files that a command writes. All are opened before the work and put in place after it, so
 //! that a bad path fails early and a bad line leaves every one as it was.
 
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use eckart_io::model::SavedModel;
@@ -88,19 +88,23 @@ impl Outputs {
     ) -> Result<Option<&'o mut dyn Write>> {
         let is_free = self.row_format.is_none() || self.rows.is_some();
         let mut points = self.report.is_some().then(Sampler::new);
+        let (files_wait, mut steadfast) =
+            (self.model.is_some() || self.report.is_some(), Steadfast(out));
         let sink = self.row_format.map(|format| match &mut self.rows {
             Some(file) => RowSink::new(format, Some(file.path().to_owned()), file),
-            None => RowSink::new(format, None, out),
+            None if files_wait => RowSink::new(format, None, &mut steadfast),
+            None => RowSink::new(format, None, steadfast.0),
         });
         if sink.is_some() || points.is_some() {
             apply_to_rows(dataset, saved, sink, points.as_mut(), self.color)?;
         }
         if let Some((file, points)) = self.report.as_mut().zip(points) {
             let color = self.color.map(|column| dataset.column_name(column));
-            fill(file, page(&points, color).as_bytes())?;
+            file.fill(page(&points, color).as_bytes())?;
         }
         if let Some(file) = &mut self.model {
-            fill(file, &saved.to_bytes().map_err(|e| Error::invalid(file.path(), e))?)?;
+            let bytes = saved.to_bytes().map_err(|e| Error::invalid(file.path(), e))?;
+            file.fill(&bytes)?;
         }
         let files = [self.rows, self.model, self.report];
         files.into_iter().flatten().try_for_each(AtomicFile::commit)?;
@@ -108,13 +112,28 @@ impl Outputs {
     }
 }
 
-fn fill(file: &mut AtomicFile, bytes: &[u8]) -> Result<()> {
-    let outcome = file.write_all(bytes).and_then(|()| file.flush());
-    Ok(outcome.map_err(|error| Error::io(file.path(), error))?)
+/// Standard output while files wait to be written, which its reader must not cancel by leaving.
+struct Steadfast<'a>(&'a mut dyn Write);
+
+fn unless_closed<T>(outcome: io::Result<T>, pretence: T) -> io::Result<T> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(pretence),
+        outcome => outcome,
+    }
+}
+
+impl Write for Steadfast<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
 }
 
 /// What two spellings of one file have in common; devices have nothing to lose.
-fn identity(path: &Path) -> Option<PathBuf> {
+pub(crate) fn identity(path: &Path) -> Option<PathBuf> {
     match path.metadata() {
         Ok(metadata) => path.canonicalize().ok().filter(|_| metadata.is_file()),
         Err(_) => std::path::absolute(path).ok(),

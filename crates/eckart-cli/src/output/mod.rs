@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 mod files;
+mod grid;
 mod progress;
 mod rows;
 pub(crate) mod text;
@@ -11,7 +12,8 @@ use std::io::{self, Write};
 use eckart::Accuracy;
 use serde::Serialize;
 
-pub(crate) use files::{Outputs, Requests};
+pub(crate) use files::{Outputs, Requests, identity};
+pub(crate) use grid::{Grid, write_loadings};
 pub(crate) use progress::Progress;
 
 use crate::Result;
@@ -45,15 +47,18 @@ pub(crate) fn print<F: Findings>(
     print_notes(account);
     let Some(out) = out else { return Ok(()) };
     if json {
-        let json = Json { account, findings, advice };
-        serde_json::to_writer(&mut *out, &json).map_err(io::Error::from)?;
-        return Ok(writeln!(out)?);
+        return write_json(out, &Json { account, findings, advice });
     }
     findings.write_text(account, out)?;
     for sentence in advice {
         writeln!(out, "\n{}", text::wrapped(sentence))?;
     }
     Ok(())
+}
+
+pub(crate) fn write_json(out: &mut dyn Write, value: &impl Serialize) -> Result<()> {
+    serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
+    Ok(writeln!(out)?)
 }
 
 pub(crate) fn print_notes(account: &Account) {

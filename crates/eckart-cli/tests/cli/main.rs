@@ -1,5 +1,6 @@
 //! The real binary, run as a user runs it.
 
+mod choosing;
 mod explain;
 mod fit;
 mod pca;

@@ -11,7 +11,7 @@ use safetensors::{Dtype, SafeTensors};
 use crate::{Error, Result, check_memory};
 
 /// The newest version of the model format, which is the one written.
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 
 const FORMAT: &str = "eckart";
 /// The safetensors format's own limit.

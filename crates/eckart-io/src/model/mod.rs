@@ -23,7 +23,6 @@ use std::path::Path;
 
 use eckart::{Data, LowRank, Matrix, Pca, Regression};
 
-pub use container::FORMAT_VERSION;
 pub use input::{Coding, Input};
 
 use crate::{Error, Result, write_atomically};

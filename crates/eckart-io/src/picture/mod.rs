@@ -6,9 +6,9 @@ mod write;
 use std::fmt;
 
 /// The most pixels in a picture: a third more than the largest camera sensors give.
-pub const MAX_PIXELS: usize = 1 << 28;
+const MAX_PIXELS: usize = 1 << 28;
 /// The most pixels along one side.
-pub const MAX_SIDE: usize = 1 << 20;
+const MAX_SIDE: usize = 1 << 20;
 
 /// The size and kind of a picture. It is never empty and never past the limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -28,6 +28,10 @@ impl Picture {
             Ok(ImageFormat::Png) => self.encode(PngEncoder::new(&mut file)),
             Ok(ImageFormat::Tiff) => self.encode(TiffEncoder::new(&mut file)),
             Ok(ImageFormat::WebP) => self.encode(WebPEncoder::new_lossless(&mut file)),
+            // The encoder would accept grey with transparency, and drop the transparency.
+            Ok(ImageFormat::Bmp) if self.layout.channels == 2 => {
+                return Err(Error::invalid(&path, "this format cannot hold the image; use .png"));
+            }
             Ok(ImageFormat::Bmp) => self.encode(BmpEncoder::new(&mut file)),
             Ok(ImageFormat::Jpeg) => {
                 self.encode(JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY))

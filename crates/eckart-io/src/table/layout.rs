@@ -243,7 +243,10 @@ impl<'a> Body<'a> {
             };
             values.filter_map(number).collect()
         };
-        let later = |row: &&Row<'_>| row.record.line > first.record.line;
+        // Files that were joined repeat their header.
+        let later = |row: &&Row<'_>| {
+            row.record.line > first.record.line && row.record.cells != first.record.cells
+        };
         let below: Vec<&Row<'_>> = self.rows.iter().filter(later).collect();
         let data: Vec<Vec<f64>> = below.iter().map(|r| numbers_of(&r.record.cells)).collect();
         let most = |test: &dyn Fn(&[f64]) -> bool| {

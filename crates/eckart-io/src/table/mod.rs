@@ -39,7 +39,7 @@ pub use batch::{Batch, Selection};
 pub use column::{Column, Kind, Words};
 pub use encoding_rs::Encoding;
 pub use fault::quoted;
-pub use names::{Names, listed};
+pub use names::{Names, abridged, listed};
 pub use number::Decimal;
 pub use options::ReadOptions;
 pub use sparse::SparseMatrix;
@@ -49,7 +49,7 @@ use crate::{Error, Result};
 use part::Part;
 
 /// The most columns that a table may have; each costs a name and a few vectors' entries.
-pub const MAX_COLUMNS: usize = 10_000_000;
+const MAX_COLUMNS: usize = 10_000_000;
 
 /// One or more files with the same columns, read as one table.
 #[derive(Debug)]

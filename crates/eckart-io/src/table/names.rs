@@ -45,9 +45,13 @@ pub(crate) fn make_unique(columns: &mut [Column]) -> Vec<String> {
 
 /// Some names in quotes, for a message.
 pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let mut names = names.into_iter();
-    let list: Vec<String> = names.by_ref().take(LISTED).map(quoted).collect();
-    match names.count() {
+    abridged(names.into_iter().map(quoted))
+}
+
+/// The first items with commas between, and how many more there are.
+pub fn abridged(mut items: impl Iterator<Item = String>) -> String {
+    let list: Vec<String> = items.by_ref().take(LISTED).collect();
+    match items.count() {
         0 => list.join(", "),
         more => format!("{} and {more} more", list.join(", ")),
     }

@@ -207,6 +207,11 @@ impl Part {
         index.map_or("", |index| &self.columns[index].name)
     }
 
+    /// Whether the user has said nothing that makes a row or a number count as absent.
+    pub(crate) fn takes_all(&self) -> bool {
+        self.options.skip_lines.is_empty() && self.options.na.is_empty()
+    }
+
     #[inline]
     pub(crate) fn is_data(&self, line: u64) -> bool {
         line >= self.first_line && !self.options.skips(line)
@@ -223,7 +228,7 @@ impl Part {
     /// Files joined by `cat` repeat their header.
     pub(crate) fn repeats_header(&self, cells: &[Cell<'_>]) -> bool {
         self.header.as_deref() == Some(cells)
-            && cells.iter().all(|cell| !self.notation.value(cell).is_numeric())
+            && cells.iter().any(|cell| !self.notation.value(cell).is_numeric())
     }
 
     pub(crate) fn check_shape(&self, line: u64, cells: &[Cell<'_>]) -> Result<(), String> {

@@ -3,7 +3,7 @@
 use eckart::{Matrix, Order};
 
 use super::cell::Cell;
-use super::formats::{grid, market};
+use super::formats::{grid, sparse};
 use super::names::{clean_name, listed, positional_name};
 use super::part::{Part, check_width};
 use super::{Batch, Kind, ReadOptions, Selection, Table};
@@ -17,13 +17,13 @@ impl Table {
         let mut numbers = self.numeric_columns();
         numbers.retain(|&column| Some(column) != labels);
         let flipped = match (&mut self.parts[..], labels) {
-            ([only], None) => only.format.transposed(),
+            ([only], None) if only.takes_all() => only.format.transposed(),
             _ => None,
         };
         let opened = match flipped {
             Some(opened) => opened,
             None => match self.to_sparse(&numbers)? {
-                Some(matrix) => market::opened(matrix.transposed()),
+                Some(matrix) => sparse::opened(matrix.transposed()),
                 None => self.read_transposed(numbers, labels)?,
             },
         };

@@ -116,8 +116,8 @@ impl Sampler {
         for (farthest, [dx, dy]) in self.extremes.iter_mut().zip(DIRECTIONS) {
             farthest.offer(dx * at[0] + dy * at[1], &mut point);
         }
-        if self.groups.len() < MAX_GROUPS
-            && let Some(name) = shade.name()
+        if let Some(name) = shade.name()
+            && (self.groups.len() < MAX_GROUPS || self.groups.contains_key(&name))
         {
             let members = self.groups.entry(name).or_default();
             if members.len() < PER_GROUP {

@@ -6,7 +6,6 @@ mod image;
 mod output;
 mod study;
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +15,7 @@ use eckart_io::{AtomicFile, eck};
 use super::values;
 use crate::Result;
 use crate::failure::Failure;
-use crate::output::Progress;
+use crate::output::{Progress, identity};
 use image::Image;
 use output::{Outcome, SavedFile};
 use study::{Study, Triplets};
@@ -104,7 +103,8 @@ impl Args {
             return Err(Failure::usage(format!("--panels takes at most {MAX_PANELS} ranks")));
         }
         let Some(output) = &self.output else { return Ok(()) };
-        let is_input = |input: &PathBuf| matches!([input, output].map(fs::canonicalize), [Ok(a), Ok(b)] if a == b);
+        let is_input =
+            |input: &PathBuf| identity(input).is_some_and(|id| Some(id) == identity(output));
         let fault = if self.image.as_ref().is_some_and(is_input) {
             "is the image to compress"
         } else if Picture::is_image_name(output) || output == "-" {
@@ -139,7 +139,7 @@ pub(crate) fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     if let Some(mut file) = file {
         let _spinner = Progress::start("Encoding");
         let encoded = eck::encode(&picture, args.psnr)?;
-        file.write_all(&encoded.bytes).map_err(|error| eckart_io::Error::io(file.path(), error))?;
+        file.fill(&encoded.bytes)?;
         outcome.file = Some(SavedFile::new(file.path(), encoded, picture.layout()));
         file.commit()?;
     }

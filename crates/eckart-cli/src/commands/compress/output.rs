@@ -62,8 +62,7 @@ impl Outcome {
 
     pub(super) fn print(&self, json: bool, out: &mut dyn Write) -> Result<()> {
         if json {
-            serde_json::to_writer(&mut *out, self).map_err(io::Error::from)?;
-            return Ok(writeln!(out)?);
+            return crate::output::write_json(out, self);
         }
         writeln!(out, "{}: {}", self.image, self.layout)?;
         if let Some(study) = &self.study {

@@ -1,13 +1,11 @@
 //! Matrix Market files: coordinate or array; real, integer or pattern; general, symmetric or skew.
 
 use std::io::{BufRead, BufReader, Read};
-use std::sync::Arc;
 
 use eckart::Matrix;
 
-use super::{Format, Head, Opened, Pieces, grid, pieces_of_rows, rows_per_piece};
+use super::{Opened, grid, sparse};
 use crate::check_memory;
-use crate::table::batch::Plan;
 use crate::table::fault::Fault;
 use crate::table::parallel::for_each_in_order;
 use crate::table::part::check_width;
@@ -77,7 +75,7 @@ pub(super) fn open(source: &Source, options: &ReadOptions) -> Result<Opened, Fau
     let entries = pieces.iter().flatten().copied();
     Ok(match header.storage {
         Storage::Array => grid::opened(header.dense(entries), None, None),
-        _ => opened(header.sparse(entries)),
+        _ => sparse::opened(header.sparse(entries)),
     })
 }
 
@@ -243,32 +241,4 @@ fn take_index(text: &mut &[u8]) -> Option<usize> {
         index.saturating_mul(10).saturating_add(usize::from(digit - b'0'))
     };
     Some(digits.iter().fold(0, append))
-}
-
-struct SparseTable(Arc<SparseMatrix>);
-
-pub(crate) fn opened(matrix: SparseMatrix) -> Opened {
-    let head = Head::Numbers { width: matrix.cols(), single: false };
-    Opened::new(SparseTable(Arc::new(matrix)), head)
-}
-
-impl Format for SparseTable {
-    /// For the callers that need dense rows, a few at a time.
-    fn pieces<'a>(&'a self, plan: &'a Plan<'a>) -> Result<Pieces<'a>, Fault> {
-        let matrix = &self.0;
-        Ok(pieces_of_rows(plan, matrix.rows(), rows_per_piece(matrix.cols()), move |mut rows| {
-            Ok(Box::new(move |builder| {
-                let mut numbers = vec![0.0; matrix.cols()];
-                rows.try_for_each(|row| {
-                    numbers.fill(0.0);
-                    matrix.row(row).for_each(|(column, value)| numbers[column] += value);
-                    builder.push_numbers(row as u64 + 1, &numbers)
-                })
-            }))
-        }))
-    }
-
-    fn sparse(&self) -> Option<&Arc<SparseMatrix>> {
-        Some(&self.0)
-    }
 }

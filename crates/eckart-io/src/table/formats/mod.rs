@@ -2,10 +2,11 @@
 
 mod delimited;
 pub(super) mod grid;
-pub(super) mod market;
+mod market;
 mod npy;
 mod parquet;
 mod sheet;
+pub(super) mod sparse;
 
 use std::io;
 use std::ops::Range;
