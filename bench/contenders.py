@@ -218,7 +218,7 @@ def in_rust(library: str, case: Case, data: Input) -> Call:
     def call() -> SelfTimed:
         print(file=process.stdin, flush=True)
         seconds, parts = json.loads(process.stdout.readline() or sys.exit(process.wait()))
-        answer = SelfTimed(parts)
+        answer = SelfTimed(np.array(part, float) for part in parts)  # JSON has null for NaN
         answer.seconds = seconds
         return answer
 

@@ -97,7 +97,9 @@ def time_one(case: Case, entrant: Entrant, patience: float, effort: Effort) -> R
         result = Result(failure=last_line or f"exit status {process.returncode}")
     else:
         measured = json.loads(process.stdout.splitlines()[-1])
-        result = Result(**measured, right=contender.approximate or measured["error"] <= case.tolerance)
+        result = Result(
+            **measured, right=contender.approximate or measured["error"] <= case.tolerance
+        )
     outcome = result.failure or f"{result.seconds:.3g} s, error {result.error:.0e}"
     print(f"{case.name}: {name}: {outcome}", file=sys.stderr)
     return result
@@ -119,7 +121,9 @@ def final(case: Case, rounds: int, effort: Effort) -> None:
     results = load(case)
     rival, _ = fastest_right_peer(results) or (OURS, 0)
     pair = [entrant for entrant in entrants(case) if entrant[0] in (OURS, rival)]
-    runs = [[time_one(case, entrant, LONGEST_CALL, effort) for entrant in pair] for _ in range(rounds)]
+    runs = [
+        [time_one(case, entrant, LONGEST_CALL, effort) for entrant in pair] for _ in range(rounds)
+    ]
     for (name, _, _), own in zip(pair, zip(*runs, strict=True), strict=True):
         times = [result.seconds for result in own if result.seconds]
         results[name] = replace(own[-1], seconds=statistics.median(times) if times else None)

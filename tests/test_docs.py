@@ -1,6 +1,7 @@
 """Runs every `python` and `bash` block of the README and of docs/, one page's blocks in order.
 
-Blocks in any other language, such as `sh` for installation, are not run.
+A `text` block right after one of them must be what it prints. Blocks in any other language, such as `sh`
+for installation, are not run.
 """
 
 import re
@@ -22,6 +23,13 @@ def samples(page):
     for block in BLOCK.finditer(text):
         code = re.sub(f"(?m)^{block[1]}", "", block[3])
         yield block[2], "\n" * text.count("\n", 0, block.start(3)) + code
+
+
+def printed_outputs(page):
+    """Each `bash` block that a `text` block follows, with that text."""
+    return re.findall(
+        r"```bash\n([^`]*)```\n\n```text\n([^`]*)```", page.read_text(encoding="utf-8")
+    )
 
 
 def as_statement(page, language, code):
@@ -51,3 +59,12 @@ def test_samples_run(page, tmp_path, monkeypatch):
         timeout=600,
     )
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"), [pair for page in PAGES for pair in printed_outputs(page)]
+)
+def test_shown_output_is_what_the_command_prints(command, shown, tmp_path):
+    shutil.copytree(ROOT / "samples", tmp_path / "samples")
+    done = subprocess.run(["bash", "-c", command], cwd=tmp_path, capture_output=True, text=True)
+    assert shown.strip() in done.stdout

@@ -1,5 +1,7 @@
 """LinearRegression and Ridge beside scikit-learn's, on input where those are right."""
 
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -91,3 +93,20 @@ def test_coefficients_set_by_hand_predict():
 def test_bad_targets_and_weights(y, weights, message):
     with pytest.raises(ValueError, match=message):
         eckart.LinearRegression().fit([[0.0], [1.0], [3.0]], y, weights)
+
+
+@pytest.mark.parametrize("targets", [1, 6])
+@pytest.mark.parametrize("unit", [1e-25, 1e25])
+def test_float32_predictions_need_no_float32_coefficients(unit, targets):
+    x = np.arange(1, 9, dtype=np.float32)[:, None]
+    y = np.tile(x, targets) / np.float32(unit)
+    model = eckart.LinearRegression().fit(x * np.float32(unit), y)
+    assert_allclose(model.predict(x * np.float32(unit)), y, rtol=1e-6)
+
+
+def test_singular_values_survive_refits_and_pickles(rng):
+    x, y = rng.standard_normal((3000, 80)), rng.standard_normal(3000)
+    model = eckart.LinearRegression().fit(x[:, :70], y).fit(x, y)
+    saved = pickle.dumps(model)
+    assert len(saved) < 80 * 80 * 8 / 2
+    assert_allclose(pickle.loads(saved).singular_, np.linalg.svdvals(x - x.mean(axis=0)))

@@ -31,7 +31,8 @@ def assert_no_overclaim(accuracy, error):
 
 
 def assert_digits(accuracy, worst_error):
-    truth = max(0, -np.log10(worst_error))
+    # No float is known better than to its own rounding, even if it happens to be exact.
+    truth = max(0, -np.log10(max(worst_error, np.finfo(float).eps / 4)))
     assert accuracy.digits <= truth, f"{accuracy} overclaims"
     assert accuracy.digits >= truth - SLACK_DIGITS, f"{accuracy} is needlessly low"
 

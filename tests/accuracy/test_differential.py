@@ -23,6 +23,7 @@ PCA_SHAPES = REGRESSION_SHAPES | {
     "medium": (16, (20, 200), (2e4, 2e5)),
     "wide": (4, (1e4, 1e5), (1.2e6, 1.5e6)),
     "square": (2, (700, 900), (7e5, 1e6)),
+    "long": (2, (100, 300), (2e6, 4e6)),
 }
 
 
@@ -176,3 +177,28 @@ def test_a_sample_that_misses_a_column_does_no_harm(condition, noise):
     rare = np.isin(np.arange(problem.rows), [1000, 50_000])
     problem.x[:, 5] *= np.where(rare, 1e3, 1e-9)
     check_regression(problem)
+
+
+@pytest.mark.parametrize("layout", ["rows", "batches"])
+@pytest.mark.parametrize("sentinel", [1e6, 1e9, 1e12, 1e36])
+def test_an_outlier_that_a_sample_misses_does_no_harm(sentinel, layout):
+    problem = Problem(400_000, 3, noise=0.5, layout=layout)
+    problem.x[1000, 0], problem.cuts = sentinel, [399_000]
+    model = check_regression(problem)
+    residuals = problem.y - model.predict(problem.x)
+    assert model.residual_norm_ == pytest.approx(np.linalg.norm(residuals), rel=1e-12)
+
+
+def test_columns_that_are_close_only_in_a_sample(rng):
+    problem = Problem(400_000, 3, condition=1.0)
+    x = problem.x
+    x[:, 1] = x[:, 0] + 1e-4 * (0.3 * x[:, 2] + x[:, 1])
+    x[1000:1010, 1] += 200 * rng.standard_normal(10)
+    problem.y = x.sum(axis=1) + 1e-4 * rng.standard_normal(len(x))
+    check_regression(problem)
+
+
+def test_copied_columns_in_mixed_units_add_no_rank():
+    options = {"condition": 1.3e4, "offset": 16.0, "units": 2.7e4, "weighted": True, "seed": 984}
+    problem = Problem(1037, 27, spectrum="clusters", copies=8, magnitude=1.7e-64, **options)
+    assert check_pca(problem, 27).rank_ == 19

@@ -1,5 +1,16 @@
 //! `eckart._native`: the private module under the Python package, with one Rust module per area.
 
+/// Defines a file's `register`, which adds the listed functions and classes to the module.
+macro_rules! exports {
+    ($($function:ident),* $(,)? $(; $($class:ty),*)?) => {
+        pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+            $(module.add_function(wrap_pyfunction!($function, module)?)?;)*
+            $($(module.add_class::<$class>()?;)*)?
+            Ok(())
+        }
+    };
+}
+
 mod accuracy;
 mod array;
 mod command;

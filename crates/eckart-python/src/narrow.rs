@@ -32,6 +32,4 @@ fn narrow(fitted: &Bound<'_, PyDict>) -> PyResult<()> {
     Ok(())
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(narrow, module)?)
-}
+exports!(narrow);

@@ -105,7 +105,4 @@ fn linear_map<'py>(
     })
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(partition_product, module)?)?;
-    module.add_function(wrap_pyfunction!(linear_map, module)?)
-}
+exports!(partition_product, linear_map);

@@ -148,12 +148,12 @@ fn pca_covariance<'py>(
     Ok(to_numpy(py, run(py, || if inverse { pca.precision() } else { pca.covariance() })?))
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(pca_fit, module)?)?;
-    module.add_function(wrap_pyfunction!(pca_fit_summary, module)?)?;
-    module.add_function(wrap_pyfunction!(pca_fit_operator, module)?)?;
-    module.add_function(wrap_pyfunction!(pca_transform, module)?)?;
-    module.add_function(wrap_pyfunction!(pca_inverse_transform, module)?)?;
-    module.add_function(wrap_pyfunction!(pca_log_likelihoods, module)?)?;
-    module.add_function(wrap_pyfunction!(pca_covariance, module)?)
-}
+exports!(
+    pca_fit,
+    pca_fit_summary,
+    pca_fit_operator,
+    pca_transform,
+    pca_inverse_transform,
+    pca_log_likelihoods,
+    pca_covariance
+);

@@ -95,7 +95,4 @@ fn regression_fit_summary<'py>(
     attributes(py, run(py, || options(given).fit_summary(&summary.0))?)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(regression_fit, module)?)?;
-    module.add_function(wrap_pyfunction!(regression_fit_summary, module)?)
-}
+exports!(regression_fit, regression_fit_summary);

@@ -61,7 +61,4 @@ fn threads() -> usize {
     eckart::threads()
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(set_threads, module)?)?;
-    module.add_function(wrap_pyfunction!(threads, module)?)
-}
+exports!(set_threads, threads);

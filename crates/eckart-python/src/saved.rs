@@ -62,7 +62,4 @@ fn load_model(py: Python<'_>, path: PathBuf) -> PyResult<Loaded<'_>> {
     Ok((kind, results, saved.columns, options, saved.extras))
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(save_model, module)?)?;
-    module.add_function(wrap_pyfunction!(load_model, module)?)
-}
+exports!(save_model, load_model);

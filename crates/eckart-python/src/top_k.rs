@@ -132,10 +132,4 @@ fn variance_shares(scores: &Moments, data: &Moments) -> (Vec<f64>, Vec<f64>) {
     scores.0.standard_deviation().into_iter().map(shares).unzip()
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Leading>()?;
-    module.add_function(wrap_pyfunction!(top_svd, module)?)?;
-    module.add_function(wrap_pyfunction!(top_svd_of_summary, module)?)?;
-    module.add_function(wrap_pyfunction!(top_eigen, module)?)?;
-    module.add_function(wrap_pyfunction!(variance_shares, module)?)
-}
+exports!(top_svd, top_svd_of_summary, top_eigen, variance_shares; Leading);

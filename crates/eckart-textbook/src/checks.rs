@@ -3,14 +3,14 @@
 use crate::{Error, Matrix, Result};
 
 /// The most entries that a routine will produce in one result: a gigabyte.
-pub const MAX_ENTRIES: usize = 1 << 27;
+pub(crate) const MAX_ENTRIES: usize = 1 << 27;
 
 /// Mirrored entries may differ by this share of the largest entry, which is far more than the
 /// rounding in a product such as Q Λ Qᵀ.
 const SYMMETRY_TOLERANCE: f64 = 1e-12;
 
 /// Requires at least one entry, and no NaN or infinity.
-pub fn vector(name: &'static str, x: &[f64]) -> Result<()> {
+pub(crate) fn vector(name: &'static str, x: &[f64]) -> Result<()> {
     entries(name, x, |at| format!("entry {at}"))
 }
 
@@ -20,7 +20,7 @@ pub fn matrix(name: &'static str, a: &Matrix) -> Result<()> {
 }
 
 /// Requires a [`matrix`] with as many rows as columns.
-pub fn square(a: &Matrix) -> Result<()> {
+pub(crate) fn square(a: &Matrix) -> Result<()> {
     matrix("the matrix", a)?;
     if a.rows() != a.cols() {
         return Err(Error::NotSquare { rows: a.rows(), cols: a.cols() });
@@ -29,7 +29,7 @@ pub fn square(a: &Matrix) -> Result<()> {
 }
 
 /// Requires a [`square`] matrix that equals its transpose, up to rounding.
-pub fn symmetric(a: &Matrix) -> Result<()> {
+pub(crate) fn symmetric(a: &Matrix) -> Result<()> {
     square(a)?;
     let tolerance = SYMMETRY_TOLERANCE * a.largest_entry();
     for row in 0..a.rows() {
@@ -43,7 +43,7 @@ pub fn symmetric(a: &Matrix) -> Result<()> {
 }
 
 /// Requires a [`square`] matrix with only zeros below its diagonal.
-pub fn upper_triangular(a: &Matrix) -> Result<()> {
+pub(crate) fn upper_triangular(a: &Matrix) -> Result<()> {
     square(a)?;
     for row in 0..a.rows() {
         if let Some(column) = a.row(row)[..row].iter().position(|&entry| entry != 0.0) {
@@ -56,7 +56,7 @@ pub fn upper_triangular(a: &Matrix) -> Result<()> {
 }
 
 /// Requires a finite number that is zero or more.
-pub fn not_negative(name: &'static str, value: f64) -> Result<()> {
+pub(crate) fn not_negative(name: &'static str, value: f64) -> Result<()> {
     if value.is_finite() && value >= 0.0 {
         return Ok(());
     }
@@ -64,7 +64,7 @@ pub fn not_negative(name: &'static str, value: f64) -> Result<()> {
 }
 
 /// Requires a [`vector`] of exactly `expected` entries.
-pub fn vector_of_length(name: &'static str, x: &[f64], expected: usize) -> Result<()> {
+pub(crate) fn vector_of_length(name: &'static str, x: &[f64], expected: usize) -> Result<()> {
     if x.len() != expected {
         return Err(Error::Shape(format!("{name} needs {expected} entries, but has {}", x.len())));
     }
@@ -72,12 +72,12 @@ pub fn vector_of_length(name: &'static str, x: &[f64], expected: usize) -> Resul
 }
 
 /// Requires the two sides of A x = b: a [`matrix`], and a [`vector`] with one entry a row.
-pub fn system(a: &Matrix, b: &[f64]) -> Result<()> {
+pub(crate) fn system(a: &Matrix, b: &[f64]) -> Result<()> {
     matrix("the matrix", a)?;
     vector_of_length("the right-hand side", b, a.rows())
 }
 
-/// Requires that a result of this shape stays within [`MAX_ENTRIES`].
+/// Requires that a result of this shape stays within 2²⁷ entries.
 pub fn fits(name: &'static str, rows: usize, cols: usize) -> Result<()> {
     if rows.max(1).saturating_mul(cols.max(1)) > MAX_ENTRIES {
         let problem = format!("{name} would be {rows}×{cols}, more than {MAX_ENTRIES} entries");
@@ -98,7 +98,7 @@ pub(crate) fn history_fits(steps: usize, length: usize) -> Result<()> {
 }
 
 /// Requires that a result computed from finite input is still finite.
-pub fn in_range(name: &'static str, result: &[f64]) -> Result<()> {
+pub(crate) fn in_range(name: &'static str, result: &[f64]) -> Result<()> {
     if result.iter().all(|entry| entry.is_finite()) { Ok(()) } else { Err(Error::Overflow(name)) }
 }
 

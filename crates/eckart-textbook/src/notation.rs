@@ -41,7 +41,7 @@ pub fn matrix(a: &Matrix) -> String {
 }
 
 /// [`number`], after its fraction if it has a simple one: `15/11 = 1.3636`.
-pub fn exact_number(x: f64) -> String {
+pub(crate) fn exact_number(x: f64) -> String {
     match fraction(&[x]) {
         Some((top, bottom)) => format!("{}/{bottom} = {}", top[0], number(x)),
         None => number(x),
@@ -49,7 +49,7 @@ pub fn exact_number(x: f64) -> String {
 }
 
 /// [`vector`], after its exact form if it has a simple one: `(2, 1)/√5 = (0.8944, 0.4472)`.
-pub fn exact_vector(x: &[f64]) -> String {
+pub(crate) fn exact_vector(x: &[f64]) -> String {
     match fraction(x).filter(|_| x.len() <= ENTRIES_A_LINE) {
         Some((top, bottom)) => format!("{}/{bottom} = {}", vector(&top), vector(x)),
         None => vector(x),

@@ -34,7 +34,7 @@ impl Accuracy {
 pub enum Method {
     /// Through `AᵀA`.
     Gram,
-    /// Through `AᵀA` formed in `f32`, corrected by a pass in `f64`.
+    /// Through `AᵀA` formed in `f32` or in integers, corrected by a pass in `f64`.
     CorrectedGram,
     /// Through the triangular factor, found by repeated Cholesky factorizations.
     CholeskyQr,

@@ -1,7 +1,7 @@
 """NumPy's and SciPy's linear algebra for real matrices, under the same names and signatures.
 
-A stack of matrices runs in parallel. float32 stays float32, and every other real type is computed
-in float64. Factorizations and solvers refuse NaN and infinity, and say where they are.
+A stack of matrices runs in parallel. float16 and float32 give float32, and every other real type
+float64. Factorizations and solvers refuse NaN and infinity, and say where they are.
 """
 
 from numpy.linalg import LinAlgError

@@ -161,15 +161,4 @@ fn basis<'py>(
     })
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(cholesky, module)?)?;
-    module.add_function(wrap_pyfunction!(qr, module)?)?;
-    module.add_function(wrap_pyfunction!(qr_r, module)?)?;
-    module.add_function(wrap_pyfunction!(eigh, module)?)?;
-    module.add_function(wrap_pyfunction!(eigvalsh, module)?)?;
-    module.add_function(wrap_pyfunction!(eig, module)?)?;
-    module.add_function(wrap_pyfunction!(eigvals, module)?)?;
-    module.add_function(wrap_pyfunction!(svd, module)?)?;
-    module.add_function(wrap_pyfunction!(svdvals, module)?)?;
-    module.add_function(wrap_pyfunction!(basis, module)?)
-}
+exports!(cholesky, qr, qr_r, eigh, eigvalsh, eig, eigvals, svd, svdvals, basis);

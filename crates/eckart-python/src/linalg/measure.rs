@@ -117,12 +117,4 @@ fn row_norms<'py>(py: Python<'py>, a: Floats<'py>, p: f64) -> PyResult<Object<'p
     })
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(det, module)?)?;
-    module.add_function(wrap_pyfunction!(slogdet, module)?)?;
-    module.add_function(wrap_pyfunction!(matrix_rank, module)?)?;
-    module.add_function(wrap_pyfunction!(cond, module)?)?;
-    module.add_function(wrap_pyfunction!(matrix_norm, module)?)?;
-    module.add_function(wrap_pyfunction!(vector_norm, module)?)?;
-    module.add_function(wrap_pyfunction!(row_norms, module)?)
-}
+exports!(det, slogdet, matrix_rank, cond, matrix_norm, vector_norm, row_norms);

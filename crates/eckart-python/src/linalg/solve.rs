@@ -116,9 +116,4 @@ fn least_squares<'py, T: Float>(
     Ok((results, Accuracy(found.accuracy), to_indices(py, found.collinear)))
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(solve, module)?)?;
-    module.add_function(wrap_pyfunction!(inv, module)?)?;
-    module.add_function(wrap_pyfunction!(pinv, module)?)?;
-    module.add_function(wrap_pyfunction!(lstsq, module)?)
-}
+exports!(solve, inv, pinv, lstsq);

@@ -10,7 +10,7 @@ use super::convert::{Count, Result, Table, Vector, run};
 /// A pitfall's title, remedy and named findings.
 type Pitfall = (&'static str, &'static str, Vec<(&'static str, Vector)>);
 
-super::exports!(
+exports!(
     polynomial_design,
     matrix_with_singular_values,
     latent_factor_data,

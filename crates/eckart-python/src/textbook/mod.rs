@@ -17,14 +17,3 @@ pub(crate) fn register(parent: &Bound<'_, PyModule>) -> PyResult<()> {
     experiments::register(&module)?;
     parent.py().import("sys")?.getattr("modules")?.set_item(NAME, module)
 }
-
-/// Defines a file's `register`, which adds the listed functions to the module.
-macro_rules! exports {
-    ($($function:ident),* $(,)?) => {
-        pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-            $(module.add_function(wrap_pyfunction!($function, module)?)?;)*
-            Ok(())
-        }
-    };
-}
-use exports;

@@ -9,7 +9,7 @@ use super::convert::{Count, Failure, Result, Table, Vector, run};
 /// The iterates as rows, their Rayleigh quotients and their residuals.
 type History = (Table, Vector, Vector);
 
-super::exports!(
+exports!(
     power_iteration,
     power_iteration_on,
     power_steps,

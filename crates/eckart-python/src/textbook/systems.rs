@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::convert::{Result, Table, Vector, run};
 
-super::exports!(
+exports!(
     dot,
     norm,
     cosine_similarity,

@@ -8,7 +8,9 @@ use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::householder::make_reflection;
 use crate::error::Result;
-use crate::kernel::{Update, checkpoint, faer_product, product_into, there_and_back, vector, with_threads};
+use crate::kernel::{
+    Update, checkpoint, faer_product, product_into, there_and_back, vector, with_threads,
+};
 use crate::matrix::{Matrix, Mut, Ref, column, column_mut};
 
 /// Steps whose updates are applied together.
@@ -24,10 +26,18 @@ pub(super) fn bidiagonalize(mut a: Matrix) -> Result<(Vec<f64>, Vec<f64>)> {
         let mut left = Matrix::zeros(m - first, 2 * count)?;
         let mut right = Matrix::zeros(n - first, 2 * count)?;
         with_threads((2 * count * rest.nrows() * rest.ncols()) as f64, |par| {
-            steps.extend((0..count).map(|j| step(rest.rb(), left.mat_mut(), right.mat_mut(), j, par)));
-let (left, right) = (left.mat().get(count.., ..), right.mat().get(count.., ..));
-faer_product(rest.get_mut(count.., count..), Update::Subtract, left, right.transpose(), par);
-});
+            steps.extend(
+                (0..count).map(|j| step(rest.rb(), left.mat_mut(), right.mat_mut(), j, par)),
+            );
+            let (left, right) = (left.mat().get(count.., ..), right.mat().get(count.., ..));
+            faer_product(
+                rest.get_mut(count.., count..),
+                Update::Subtract,
+                left,
+                right.transpose(),
+                par,
+            );
+        });
     }
     let (mut diagonal, beside): (Vec<f64>, _) = steps.into_iter().unzip();
     diagonal.push(vector::norm(&a.col(n - 1)[n - 1..]));
@@ -62,7 +72,12 @@ fn step(a: Ref, mut left: Mut, mut right: Mut, j: usize, par: Par) -> (f64, f64)
         vector::add_scaled(&mut x, -beside, &column(a, j + 1)[j + 1..]);
         vector::scale(&mut x, (head - beside).recip());
         let mut overlaps = vec![0.0; 2 * j + 1];
-        product_into(&mut overlaps, Update::Add, right.rb().get(j + 1.., ..2 * j + 1).transpose(), &v);
+        product_into(
+            &mut overlaps,
+            Update::Add,
+            right.rb().get(j + 1.., ..2 * j + 1).transpose(),
+            &v,
+        );
         product_into(&mut x, Update::Subtract, left.rb().get(j + 1.., ..2 * j + 1), &overlaps);
         vector::add_scaled(&mut column_mut(left, 2 * j + 1)[j + 1..], tau, &x);
         column_mut(right, 2 * j + 1)[j + 1..].copy_from_slice(&v);

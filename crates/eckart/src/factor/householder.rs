@@ -149,9 +149,7 @@ fn factor_leaf(mut a: Mut, mut r: Mut, mut t: Mut) {
         r[(j, j)] = beta;
         let v = &column(done.rb(), j)[j..];
         for k in 0..later.ncols() {
-            let target = &mut column_mut(later.rb_mut(), k)[j..];
-            let factor = -tau * vector::dot(v, target);
-            vector::add_scaled(target, factor, v);
+            apply_reflection(&mut column_mut(later.rb_mut(), k)[j..], v, tau);
         }
         extend_triangle(t.rb_mut(), j, tau, |k| vector::dot(&column(done.rb(), k)[j..], v));
     }
@@ -165,6 +163,11 @@ fn extend_triangle(t: Mut, j: usize, tau: f64, overlap: impl Fn(usize) -> f64) {
         vector::add_scaled(&mut new[..=k], -tau * overlap(k), &column(earlier.rb(), k)[..=k])
     });
     new[j] = tau;
+}
+
+/// `x ← (I − τ v vᵀ) x`.
+pub(super) fn apply_reflection(x: &mut [f64], v: &[f64], tau: f64) {
+    vector::add_scaled(x, -tau * vector::dot(v, x), v);
 }
 
 /// Overwrites `x` with `v`, where `(I − τ v vᵀ) x = β e₁` and `v₁ = 1`, and returns `(β, τ)`.

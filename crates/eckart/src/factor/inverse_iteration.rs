@@ -4,7 +4,7 @@
 //! overflow when eigenvalues cluster or the matrix is defective. This repairs those.
 
 use super::Complex;
-use super::householder::make_reflection;
+use super::householder::{apply_reflection, make_reflection};
 use crate::error::Result;
 use crate::kernel::{checkpoint, multiply, vector};
 use crate::matrix::Matrix;
@@ -26,10 +26,7 @@ impl Hessenberg {
             checkpoint(j, n)?;
             let mut v = h.col(j - 1)[j..].to_vec();
             let (_, tau) = make_reflection(&mut v);
-            for k in j - 1..n {
-                let factor = -tau * vector::dot(&v, &h.col(k)[j..]);
-                vector::add_scaled(&mut h.col_mut(k)[j..], factor, &v);
-            }
+            (j - 1..n).for_each(|k| apply_reflection(&mut h.col_mut(k)[j..], &v, tau));
             for matrix in [&mut h, &mut q] {
                 let mut image = vec![0.0; n];
                 (j..n).for_each(|k| vector::add_scaled(&mut image, v[k - j], matrix.col(k)));

@@ -1,6 +1,5 @@
 //! A few eigenvectors of a symmetric tridiagonal matrix, by inverse iteration.
 
-
 use crate::kernel::{Update, product_into, vector};
 use crate::matrix::Matrix;
 
@@ -19,8 +18,8 @@ pub(super) fn eigenvectors(diagonal: &[f64], beside: &[f64], values: &[f64]) -> 
         for _ in 0..STEPS {
             factors.solve(&mut x);
             let mut overlaps = vec![0.0; j];
-product_into(&mut overlaps, Update::Add, earlier.transpose(), &x);
-product_into(&mut x, Update::Subtract, earlier, &overlaps);
+            product_into(&mut overlaps, Update::Add, earlier.transpose(), &x);
+            product_into(&mut x, Update::Subtract, earlier, &overlaps);
             let length = vector::norm(&x);
             vector::scale(&mut x, length.recip());
         }

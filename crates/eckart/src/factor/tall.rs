@@ -7,14 +7,13 @@
 //! factorization through is that of Fukaya, Kannan, Nakatsukasa, Yamamoto and Yanagisawa (2020),
 //! but found by trial, since their bound is far larger than what rounding needs.
 
-use super::cholesky::cholesky_upper;
+use super::cholesky_step::CholeskyStep;
 use super::pilot::head_start;
-use super::triangular::{self, Norms};
 use super::{Pile, Trapezoid};
 use crate::accuracy::Method;
 use crate::error::Result;
 use crate::kernel::{Gram, Split, Standardized, eliminate, multiply, starts_with_identity, vector};
-use crate::matrix::{Matrix, Order, Precision};
+use crate::matrix::{Matrix, Precision};
 
 /// What the factor will be used for.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,14 +39,8 @@ impl Quality {
 
 /// Three passes reach any matrix whose columns are independent at working precision.
 const MOST_PASSES: usize = 3;
-/// Past this, a Cholesky factor is mostly rounding and does not improve the next pass.
-const USEFUL_CONDITION: f64 = 1e8;
-/// A residual this much smaller than its column has lost too much to cancellation in a Gram matrix.
-const RESIDUAL_CANCELLATION: f64 = 1e-3;
 /// Below this many entries, Householder is done before a Gram pass has started.
 const SMALL_ENTRIES: usize = 2048;
-/// A squared norm below this has lost digits to underflow; beside a column near 1 it is zero.
-const NEGLIGIBLE_SQUARE: f64 = 1e-280;
 
 /// The factor of a tall matrix, with how it was found.
 pub(crate) struct TallFactor {
@@ -94,17 +87,35 @@ impl TallFactor {
         quality: Quality,
     ) -> Result<Option<Self>> {
         let rows = extra_rows(a)?;
-        if let Some(start) = head_start(a, lead, rows.as_ref(), quality)? {
-            let gram = a.gram(lead, Precision::Double, Some(start.mat()))?;
-            if gram.is_well_scaled()
-                && let Some(factor) =
-                    Self::by_cholesky(a, rows.as_ref(), Some(start), gram, quality)?
-            {
-                return Ok(Some(factor));
-            }
+        if let Some(start) = head_start(a, lead, rows.as_ref(), quality)?
+            && let Some(factor) = Self::from_head_start(a, rows.as_ref(), start, quality)?
+        {
+            return Ok(Some(factor));
         }
         let gram = a.first_gram(lead)?;
         Self::by_cholesky(a, extra_rows(a)?.as_ref(), None, gram, quality)
+    }
+
+    /// Nothing if the sample behind `start` has misjudged the scales or the targets.
+    fn from_head_start(
+        a: &Standardized,
+        extra_rows: Option<&Matrix>,
+        start: Matrix,
+        quality: Quality,
+    ) -> Result<Option<Self>> {
+        /// An outlier that the sample missed makes its fit far worse than none, and the digits of
+        /// the targets are then lost in undoing it.
+        const MOST_GROWTH: f64 = 2.0;
+        let lead = start.rows();
+        let gram = a.gram(lead, Precision::Double, Some(start.mat()))?;
+        if !gram.is_well_scaled() {
+            return Ok(None);
+        }
+        let squares = gram.trailing_squares.clone();
+        Ok(Self::by_cholesky(a, extra_rows, Some(start), gram, quality)?.filter(|factor| {
+            let norms = (lead..).map(|j| factor.trapezoid.column_norm(j));
+            squares.iter().zip(norms).all(|(square, norm)| square.sqrt() <= MOST_GROWTH * norm)
+        }))
     }
 
     /// Factors `a` with `extra_rows` below it. With `a`'s Gram matrix, Cholesky QR is tried first.
@@ -150,8 +161,11 @@ impl TallFactor {
             }
             let Some(step) = CholeskyStep::of(&gram, pass == 1)? else { return Ok(None) };
             let keeps_residuals = pass > 1 || quality == Quality::Refinable || !step.cancels;
-            if step.condition <= quality.condition_limit() && keeps_residuals {
-                return step.finish(preconditioner).map(Some);
+            // A sample's triangle can magnify the rows, which the factor of all of them cannot.
+            let is_sampled = pass == 1 && !is_plain(preconditioner.as_ref());
+            let limit = if is_sampled { Quality::Final } else { quality }.condition_limit();
+            if step.condition <= limit && keeps_residuals {
+                return finish(step, preconditioner).map(Some);
             }
             if pass < MOST_PASSES {
                 let next = compose(step.trapezoid.factor, preconditioner.as_ref())?;
@@ -163,88 +177,30 @@ impl TallFactor {
     }
 }
 
-/// The Cholesky factor of one Gram matrix.
-pub(super) struct CholeskyStep {
-    /// Columns that are zero have a one on the diagonal, which keeps the triangle invertible.
-    pub(super) trapezoid: Trapezoid,
-    pub(super) zero_columns: Vec<usize>,
-    /// With columns of unit norm; infinite if the matrix had to be shifted.
-    pub(super) condition: f64,
-    cancels: bool,
+/// The factor that an accepted step completes.
+fn finish(step: CholeskyStep, preconditioner: Option<Matrix>) -> Result<TallFactor> {
+    let plain = is_plain(preconditioner.as_ref());
+    let solution = match &preconditioner {
+        Some(p) if plain || step.condition <= Quality::Final.condition_limit() => {
+            step.settled_solution(p)?
+        }
+        _ => None,
+    };
+    let CholeskyStep { trapezoid: Trapezoid { factor: mut last, residual_norms }, .. } = step;
+    step.zero_columns.iter().for_each(|&j| last[(j, j)] = 0.0);
+    let factor = compose(last.clone(), preconditioner.as_ref())?;
+    Ok(TallFactor {
+        trapezoid: Trapezoid { factor, residual_norms },
+        method: if plain { Method::Gram } else { Method::CholeskyQr },
+        error: f64::EPSILON * step.condition.powi(2),
+        steps: step.zero_columns.is_empty().then_some((preconditioner, last)),
+        solution,
+    })
 }
 
-impl CholeskyStep {
-    /// Nothing if the matrix is not safely positive definite and may not be shifted.
-    pub(super) fn of(gram: &Gram, may_shift: bool) -> Result<Option<Self>> {
-        let (lead, width, squares) = (gram.lead(), gram.upper.cols(), gram.squares());
-        let is_zero = |j: usize| squares[j] < NEGLIGIBLE_SQUARE;
-        let norm = |j: usize| if is_zero(j) { 1.0 } else { squares[j].sqrt() };
-        let inverse_norms: Vec<f64> =
-            (0..lead).map(|j| if is_zero(j) { 0.0 } else { norm(j).recip() }).collect();
-        let shifts = [0.0, 1.0, 1e2, 1e4].map(|times| times * f64::EPSILON * (lead + 8) as f64);
-        for &shift in if may_shift { &shifts[..] } else { &shifts[..1] } {
-            let mut unit = Matrix::copy_of(gram.upper.mat().get(.., ..lead))?;
-            unit.scale_rows(|i| inverse_norms[i]);
-            unit.scale_columns(|j| inverse_norms[j]);
-            (0..lead).for_each(|j| unit[(j, j)] = 1.0 + shift);
-            let lower = unit.transposed().to_order(Order::ColumnMajor);
-            let Ok(mut r) = cholesky_upper(lower)? else { continue };
-            let condition = Norms::of(r.mat()).condition();
-            if !(condition <= USEFUL_CONDITION && vector::all_finite(&squares)) {
-                continue;
-            }
-            let mut right = Matrix::copy_of(gram.upper.mat().get(.., lead..))?;
-            right.scale_rows(|i| inverse_norms[i]);
-            triangular::solve_transposed(r.mat(), right.mat_mut());
-            r.scale_columns(norm);
-            let factor = r.with_columns(&right);
-            let residual =
-                |j| vector::other_leg(f64::sqrt(squares[j]), vector::norm(factor.col(j)));
-            let cancels =
-                (lead..width).any(|j| residual(j) < RESIDUAL_CANCELLATION * squares[j].sqrt());
-            let residual_norms = (lead..width).map(residual).collect();
-            return Ok(Some(Self {
-                trapezoid: Trapezoid { factor, residual_norms },
-                zero_columns: (0..lead).filter(|&j| is_zero(j)).collect(),
-                condition: if shift > 0.0 { f64::INFINITY } else { condition },
-                cancels,
-            }));
-        }
-        Ok(None)
-    }
-
-    /// The coefficients of the trailing columns, where elimination had found so much of them that
-    /// squaring the condition number for the rest loses less than Householder QR would.
-    fn settled_solution(&self, preconditioner: &Matrix) -> Result<Option<Matrix>> {
-        let (triangle, found) = preconditioner.mat().split_at_col(self.trapezoid.lead());
-        let mut rest = Matrix::copy_of(self.trapezoid.c())?;
-        triangular::solve(self.trapezoid.r(), rest.mat_mut());
-        let mut solution = Matrix::copy_of(found)?;
-        vector::add_scaled(solution.values_mut(), 1.0, rest.as_slice());
-        let norms: Vec<f64> = (0..rest.rows()).map(|j| self.trapezoid.column_norm(j)).collect();
-        let size = |x: &[f64]| vector::weighted_norm(x, &norms);
-        let is_settled = |k| self.condition * size(rest.col(k)) <= size(solution.col(k));
-        if self.cancels || !self.zero_columns.is_empty() || !(0..rest.cols()).all(is_settled) {
-            return Ok(None);
-        }
-        triangular::solve(triangle, solution.mat_mut());
-        Ok(Some(solution))
-    }
-
-    fn finish(self, preconditioner: Option<Matrix>) -> Result<TallFactor> {
-        let solution = preconditioner.as_ref().map_or(Ok(None), |p| self.settled_solution(p))?;
-        let plain = preconditioner.as_ref().is_none_or(|p| starts_with_identity(p.mat()));
-        let Self { trapezoid: Trapezoid { factor: mut last, residual_norms }, .. } = self;
-        self.zero_columns.iter().for_each(|&j| last[(j, j)] = 0.0);
-        let factor = compose(last.clone(), preconditioner.as_ref())?;
-        Ok(TallFactor {
-            trapezoid: Trapezoid { factor, residual_norms },
-            method: if plain { Method::Gram } else { Method::CholeskyQr },
-            error: f64::EPSILON * self.condition.powi(2),
-            steps: self.zero_columns.is_empty().then_some((preconditioner, last)),
-            solution,
-        })
-    }
+/// Whether the leading columns are left as they are.
+fn is_plain(preconditioner: Option<&Matrix>) -> bool {
+    preconditioner.is_none_or(|p| starts_with_identity(p.mat()))
 }
 
 /// The factor of `[A B]`, from the factor `[F D]` of what eliminating with `[P C]` left of it.

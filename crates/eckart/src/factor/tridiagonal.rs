@@ -77,14 +77,18 @@ fn step(a: Mut, pairs: Mut, j: usize, par: Par) -> (f64, f64) {
         product_into(out, Update::Subtract, rows, &swapped);
     };
     let current = &mut column_mut(left.rb_mut(), j)[j..];
-    subtract(current, earlier.rb().get(j.., ..), &earlier.rb().row(j).iter().copied().collect::<Vec<_>>());
+    subtract(
+        current,
+        earlier.rb().get(j.., ..),
+        &earlier.rb().row(j).iter().copied().collect::<Vec<_>>(),
+    );
     let (v, below) = (&mut current[1..], earlier.rb().get(j + 1.., ..));
     let (beta, tau) = make_reflection(v);
 
     let mut w = symmetric_times(right.rb().get(j + 1.., ..), v, par);
     let mut overlaps = vec![0.0; 2 * j];
-product_into(&mut overlaps, Update::Add, below.transpose(), v);
-subtract(&mut w, below, &overlaps);
+    product_into(&mut overlaps, Update::Add, below.transpose(), v);
+    subtract(&mut w, below, &overlaps);
     vector::scale(&mut w, tau);
     let along = vector::dot(&w, v);
     vector::add_scaled(&mut w, -tau / 2.0 * along, v);

@@ -4,12 +4,11 @@ use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::apply::FEW_VECTORS;
 use super::lane::Lane;
+use super::narrow_map::add_narrow_product;
 use super::packed::{Packed, RUN_TERMS, STRIP_ROWS};
-use super::product::product_fetching;
 use super::standardized::READ_FLOPS;
 use super::{
-    Block, Columns, SparseOperator, Split, Standardized, Update, allocate, threads, vector,
-    vectorized,
+    Block, Columns, SparseOperator, Split, Standardized, allocate, threads, vector, vectorized,
 };
 use crate::error::{Result, expect_size};
 use crate::matrix::{
@@ -20,8 +19,6 @@ use crate::matrix::{
 const ONE_VECTOR: usize = 4;
 /// Columns that are read side by side from memory; the hardware follows only so many streams.
 const STREAMS: usize = 12;
-/// Entries of a column that make a run long enough for memory to deliver it at full speed.
-const LONG_RUN: usize = 1536;
 
 /// `(data − origin) · map + offset`, row-major. The origin is subtracted before the product, so a
 /// large one costs no digits, and sparse data stays sparse.
@@ -87,12 +84,22 @@ impl Mapping<'_> {
             return Ok(result);
         }
         let few = if terms > 2 * RUN_TERMS { FEW_VECTORS } else { ONE_VECTOR };
-        if outputs <= few && outputs < terms {
+        if outputs <= few && outputs < terms.max(2) || !self.fits::<T>() {
             self.by_narrow_product(result.mat_mut())?;
         } else {
             self.by_packed_map(result.mat_mut())?;
         }
         Ok(result)
+    }
+
+    /// Whether no number of the map would overflow or underflow in the type `T`.
+    fn fits<T: Real>(&self) -> bool {
+        let fits = |x: &f64| *x == 0.0 || (*x as f32).is_normal();
+        let map_fits = || match self.map {
+            Data::F64(map) => map.0.col_iter().all(|column| column.iter().all(fits)),
+            _ => true,
+        };
+        T::PRECISION == Precision::Double || self.offset.iter().all(fits) && map_fits()
     }
 
     fn packed<T: Lane>(&self) -> Result<Packed<T>> {
@@ -144,28 +151,28 @@ impl Mapping<'_> {
 
     /// Memory limits a narrow product, so doing it in `f64` is free.
     fn by_narrow_product<T: Lane>(&self, result: Mut<T>) -> Result<()> {
+        /// Entries of a block, and the most rows: a run that memory delivers at full speed.
+        const BLOCK: (usize, usize) = (1 << 15, 2048);
         let (map, outputs) = (Standardized::copy(self.map)?, self.offset.len());
-        let (mut split, order) = self.rows.product_blocks(outputs, 1);
-        let mut group = map.rows().max(1);
-        if self.rows.order() == Order::ColumnMajor && group > STREAMS {
-            let flops_each = ((2 * outputs + READ_FLOPS) * group) as f64;
-            let rows = LONG_RUN.min(result.nrows().div_ceil(threads()).next_multiple_of(24));
-            (split, group) = (Split::new(result.nrows(), rows, flops_each, 0), STREAMS);
-        }
-        let blocks = || {
-            let products = Block::new(split.block(), outputs, Order::ColumnMajor)?;
-            Ok((Block::new(split.block(), group, order)?, products))
+        let (data, origin) = (self.rows.rows.features, &self.rows.columns.origin);
+        let rows = match data.order() {
+            Order::RowMajor => (BLOCK.0 / data.cols()).clamp(4, BLOCK.1),
+            Order::ColumnMajor => BLOCK.1.min(data.rows().div_ceil(threads())),
         };
-        split.write(result, blocks, |(block, products), range, out| {
-            let mut products = products.rows(range.len());
+        let flops_each = ((2 * outputs + READ_FLOPS / 2) * data.cols()) as f64;
+        let split = Split::new(data.rows(), rows.next_multiple_of(4), flops_each, 0);
+        let block = || Block::new(split.block(), outputs, Order::ColumnMajor);
+        split.write(result, block, |products, range, out| {
+            let (mut products, map) = (products.rows(range.len()), map.mat());
             (0..outputs).for_each(|j| column_mut(products.rb_mut(), j).fill(self.offset[j]));
-            for first in (0..map.rows()).step_by(group) {
-                let terms = first..map.rows().min(first + group);
-                let mut block = block.rows(range.len()).subcols_mut(0, terms.len());
-                let ahead =
-                    self.rows.load_columns(range.clone(), first, block.rb_mut(), 2 * outputs);
-                let map = map.mat().get(terms, ..);
-                product_fetching(products.rb_mut(), Update::Add, block.rb(), map, ahead);
+            match data {
+                Data::F32(x) => {
+                    add_narrow_product(products.rb_mut(), x.row_range(range).0, origin, map)
+                }
+                Data::F64(x) => {
+                    add_narrow_product(products.rb_mut(), x.row_range(range).0, origin, map)
+                }
+                Data::Sparse(_) => unreachable!("sparse rows are mapped by their operator"),
             }
             let out = whole_rows(out);
             interleave(products.rb(), out);

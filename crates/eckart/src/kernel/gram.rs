@@ -6,7 +6,8 @@ use super::dots::{Dots, RUN_BYTES};
 use super::lane::Lane;
 use super::memory::Ahead;
 use super::product::{add_matrix, add_squares, faer_product, upper_product};
-use super::standardized::{NARROW_ROWS, NARROW_WIDTH, READ_FLOPS, safe_squares};
+use super::scaling::safe_squares;
+use super::standardized::{NARROW_ROWS, NARROW_WIDTH, READ_FLOPS};
 use super::{Block, Split, Standardized, Update, multiply_into, solve_right, vector, with_threads};
 use crate::error::Result;
 use crate::matrix::{Matrix, Mut, Order, Precision, Ref, column, column_mut};
@@ -50,7 +51,7 @@ impl Gram {
 
     /// `AᵀA` with both triangles.
     pub(crate) fn symmetric(&self) -> Matrix {
-        Matrix::from_fn(self.lead(), self.lead(), |i, j| self.upper[(i.min(j), i.max(j))])
+        Matrix::symmetric(self.lead(), |i, j| self.upper[(i, j)])
     }
 
     pub(crate) fn add(&mut self, other: Self) {

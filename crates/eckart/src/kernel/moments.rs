@@ -3,11 +3,10 @@
 use faer::prelude::{Reborrow, ReborrowMut};
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Columns, Extended, Split, Standardized, ViewOperator, vector, vectorized};
+use super::sparse_moments::sparse_moments;
+use super::{Block, Columns, Extended, Standardized, ViewOperator, vector, vectorized};
 use crate::error::{Result, expect_size};
-use crate::matrix::{
-    Operator, Order, Precision, Real, Ref, Rows, Sparse, SparseIndex, column, with_arrays, zeroed,
-};
+use crate::matrix::{Operator, Order, Precision, Ref, Rows, column};
 
 /// The weight, mean and spread of the columns of some rows. Moments of separate partitions merge
 /// into those of the whole, which [`PcaOptions::fit_operator`](crate::PcaOptions::fit_operator)
@@ -53,9 +52,8 @@ impl Moments {
         moments
     }
 
-    fn empty(rows: Rows) -> Self {
-        let weight = rows.weights.map_or(rows.count() as f64, vector::sum);
-        Self::new(rows.count() as u64, weight, rows.features.precision())
+    pub(super) fn empty(rows: Rows) -> Self {
+        Self::new(rows.count() as u64, rows.total_weight(), rows.features.precision())
     }
 
     /// Moments of no columns yet.
@@ -92,7 +90,7 @@ impl Moments {
     }
 
     /// The weighted mean of each column.
-    pub fn mean(&self) -> Vec<f64> {
+    pub(crate) fn mean(&self) -> Vec<f64> {
         self.origin.clone()
     }
 
@@ -142,6 +140,12 @@ impl Moments {
     }
 }
 
+impl Rows<'_> {
+    pub(crate) fn total_weight(self) -> f64 {
+        self.weights.map_or(self.count() as f64, vector::sum)
+    }
+}
+
 /// Each column's product with the first column, and with itself.
 fn column_sums(a: &Standardized) -> Result<(Vec<f64>, Vec<f64>)> {
     let width = a.width();
@@ -188,92 +192,4 @@ fn add_column_sums(block: Ref, order: Order, sums: &mut [f64], squares: &mut [f6
             }
         },
     );
-}
-
-/// A column whose mean's square is above this share of its mean square has a variance that the
-/// difference of the two would blur.
-const LARGE_MEAN: f64 = 0.8;
-
-/// One pass over the stored entries, and a second, about the means, if any column needs it.
-pub(super) fn sparse_moments(sparse: Sparse, weights: Option<&[f64]>) -> Result<Moments> {
-    let rows = Rows { features: sparse.into(), targets: None, weights };
-    let mut moments = Moments::empty(rows);
-    let total = moments.weight.max(f64::MIN_POSITIVE);
-    let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
-    let first = fold_entries(sparse, |[sum, size, squares, _], i, _, value| {
-        *sum += weight(i) * value;
-        *size += weight(i) * value.abs();
-        *squares += weight(i) * value * value;
-    })?;
-    if !first.iter().all(|sums| sums[1].is_finite()) {
-        return Err(rows.explain_non_finite("the sum of a column"));
-    }
-    let settled = |&[sum, size, squares, _]: &[f64; 4]| {
-        size == 0.0
-            || (1e-150..1e150).contains(&squares) && sum / total * sum <= LARGE_MEAN * squares
-    };
-    if first.iter().all(settled) {
-        for [sum, _, squares, _] in first {
-            moments.push((sum / total).into(), (squares - sum / total * sum).sqrt());
-        }
-        return Ok(moments);
-    }
-    let frames: Vec<_> = first
-        .iter()
-        .map(|[sum, size, ..]| (sum / total, vector::normalizer(size / total)))
-        .collect();
-    let second = fold_entries(sparse, |[count, present, sum, squares], i, j, value| {
-        let distance = (value - frames[j].0) * frames[j].1;
-        *count += f64::from(weight(i) > 0.0);
-        *present += weight(i);
-        *sum += weight(i) * distance;
-        *squares += weight(i) * distance * distance;
-    })?;
-    let counted = (0..sparse.rows()).filter(|&i| weight(i) > 0.0).count() as f64;
-    for ((origin, scale), [count, present, sum, squares]) in frames.into_iter().zip(second) {
-        // Counting makes a full column exact, where the difference of two weights would not be.
-        let missing = if count == counted { 0.0 } else { (total - present).max(0.0) };
-        let zero = -origin * scale;
-        let (sum, squares) = (sum + missing * zero, squares + missing * zero * zero);
-        let spread = (squares - sum * sum / total).max(0.0).sqrt();
-        moments.push(Extended::sum(origin, sum / total / scale), spread / scale);
-    }
-    Ok(moments)
-}
-
-/// Adds up, for each column, what `visit(sums, row, column, value)` makes of its non-zero entries.
-/// Duplicates are merged first.
-fn fold_entries(
-    sparse: Sparse,
-    visit: impl Fn(&mut [f64; 4], usize, usize, f64) + Sync,
-) -> Result<Vec<[f64; 4]>> {
-    const LINES: usize = 256;
-    let (cols, by_rows) = (sparse.cols(), sparse.order == Order::RowMajor);
-    let flops_each = 100.0 * sparse.stored() as f64 / sparse.lines.max(1) as f64;
-    let merged_length = if sparse.sorted { 0 } else { sparse.line_length as u128 };
-    Split::new(sparse.lines, LINES, flops_each, 32 * cols).sum(
-        || Ok((zeroed::<f64>(merged_length)?, zeroed(cols as u128)?)),
-        |merged, sums: &mut Vec<[f64; 4]>, lines| {
-            let (merged, sums) = (&mut merged[..], &mut sums[..]);
-            with_arrays!(sparse, |offsets, indices, values| for line in lines {
-                let span = offsets[line].position()..offsets[line + 1].position();
-                let entries = indices[span.clone()].iter().zip(&values[span]);
-                let entries = entries.map(|(index, value)| (index.position(), value.to_f64()));
-                let mut add = |(index, value): (usize, f64)| {
-                    let (i, j) = if by_rows { (line, index) } else { (index, line) };
-                    if value != 0.0 {
-                        visit(&mut sums[j], i, j, value);
-                    }
-                };
-                if sparse.sorted {
-                    entries.for_each(add);
-                } else {
-                    entries.clone().for_each(|(index, value)| merged[index] += value);
-                    entries.for_each(|(index, _)| add((index, std::mem::take(&mut merged[index]))));
-                }
-            });
-            Ok(())
-        },
-        |sums, more| vector::add_scaled(sums.as_flattened_mut(), 1.0, more.as_flattened()),
-    )
 }

@@ -1,7 +1,6 @@
 //! One parallel, cancellable pass over a range, whose result does not depend on timing.
 
-use std::cell::Cell;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, TryRecvError, channel};
 use std::sync::{Mutex, PoisonError};
@@ -9,58 +8,10 @@ use std::time::{Duration, Instant};
 
 use faer::prelude::ReborrowMut;
 
+use super::checkpoint;
 use super::threads::{PARALLEL_FLOPS, inside_pass, pool, threads_for};
 use crate::error::{Error, Result};
 use crate::matrix::Mut;
-
-/// How far the current pass has come, in blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Progress {
-    /// Blocks finished.
-    pub done: usize,
-    /// Blocks in this pass.
-    pub total: usize,
-}
-
-type Observer = Box<dyn FnMut(Progress) -> ControlFlow<()>>;
-
-thread_local! {
-    static OBSERVER: Cell<Option<Observer>> = const { Cell::new(None) };
-}
-
-/// Runs `work`, and calls `observer` on this thread between the blocks of every pass in it. That
-/// can be every few microseconds. When the observer breaks, the running call returns
-/// [`Error::Cancelled`].
-///
-/// ```
-/// use std::ops::ControlFlow;
-/// use eckart::{Error, Matrix, PcaOptions};
-///
-/// let data = Matrix::from_fn(5000, 3, |i, j| (i * j % 7) as f64);
-/// let result = eckart::watch(|_| ControlFlow::Break(()), || PcaOptions::default().fit(&data));
-/// assert!(matches!(result, Err(Error::Cancelled)));
-/// ```
-pub fn watch<R>(
-    observer: impl FnMut(Progress) -> ControlFlow<()> + 'static,
-    work: impl FnOnce() -> R,
-) -> R {
-    struct Restore(Option<Observer>);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            OBSERVER.set(self.0.take());
-        }
-    }
-    let _restore = Restore(OBSERVER.replace(Some(Box::new(observer))));
-    work()
-}
-
-/// Lets this thread's observer see the progress and cancel.
-pub(crate) fn checkpoint(done: usize, total: usize) -> Result<()> {
-    let Some(mut observer) = OBSERVER.take() else { return Ok(()) };
-    let flow = observer(Progress { done, total });
-    OBSERVER.set(Some(observer));
-    if flow.is_break() { Err(Error::Cancelled) } else { Ok(()) }
-}
 
 /// Splits `0..count` into ranges and runs `work` on them in parallel, returning the results in
 /// order. It serves stacks of matrices: engine calls inside `work` stay on their thread.

@@ -6,7 +6,7 @@ use super::lane::Lane;
 use super::sparse_product::{Bundle, scatter, times};
 use super::{Columns, Standardized, Update, allocate, multiply, multiply_into};
 use crate::error::{Result, expect_size};
-use crate::matrix::{Matrix, Mut, Operator, Order, Ref, Sparse, View};
+use crate::matrix::{Matrix, Mut, Operator, Order, Ref, Rows, Sparse, View};
 
 /// Eight vectors of this length still fit a second-level cache; for longer ones four are quicker.
 const CACHED_LENGTH: usize = 8192;
@@ -34,7 +34,7 @@ impl<'a> SparseOperator<'a> {
     /// The operator of `view`, whose features are `sparse`, ignoring a transposition.
     pub(crate) fn new(sparse: Sparse<'a>, view: &Standardized) -> Result<Self> {
         let Columns { origin, rest, scale } = &view.columns;
-        let dense_columns = clustered_columns(sparse, origin, view.rows.weights);
+        let dense_columns = clustered_columns(sparse, origin, view.rows);
         let roots: Option<Vec<f64>> =
             view.rows.weights.map(|weights| weights.iter().map(|weight| weight.sqrt()).collect());
         let mut dense = Matrix::zeros(sparse.rows(), dense_columns.len())?;
@@ -144,12 +144,11 @@ fn write<E: Lane, const B: usize>(
 }
 
 /// The columns whose mean is large beside their spread.
-fn clustered_columns(sparse: Sparse, mean: &[f64], weights: Option<&[f64]>) -> Vec<usize> {
+fn clustered_columns(sparse: Sparse, mean: &[f64], rows: Rows) -> Vec<usize> {
     if mean.iter().all(|&mean| mean == 0.0) {
         return Vec::new();
     }
-    let weight = |i: usize| weights.map_or(1.0, |weights| weights[i]);
-    let total: f64 = (0..sparse.rows()).map(weight).sum();
+    let (weight, total) = (move |i: usize| rows.weight(i), rows.total_weight());
     let (mut near, mut seen, mut rows) = (vec![0.0; mean.len()], 0.0, 0..0);
     // The first few rows usually show that no column can qualify.
     let first_look = if sparse.order == Order::RowMajor { sparse.rows() / 16 } else { 0 };

@@ -4,18 +4,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use faer::prelude::{Reborrow, ReborrowMut};
+use faer::prelude::ReborrowMut;
 
 use super::convert::Conversion;
 use super::lane::Lane;
 use super::memory::Ahead;
-use super::moments::sparse_moments;
-use super::{Block, Split, allocate, vector};
+use super::{Split, allocate, vector};
 use crate::error::{Input, Result};
-use crate::matrix::{
-    Data, Matrix, Mut, Order, Precision, Real, Ref, Regrouped, Rows, Sparse, View, column,
-    column_mut,
-};
+use crate::matrix::{Data, Matrix, Mut, Order, Real, Ref, Regrouped, Rows, Sparse, column_mut};
 
 /// Column `j` is read as `((entry − origin[j]) − rest[j]) · scale[j]`. The shift has two parts
 /// because one `f64` cannot hold a large mean to the precision of the spread around it.
@@ -30,29 +26,6 @@ impl Columns {
     pub(crate) fn scaled(scale: Vec<f64>) -> Self {
         Self { origin: vec![0.0; scale.len()], rest: vec![0.0; scale.len()], scale }
     }
-
-    fn push(&mut self, origin: f64, size: f64) {
-        self.origin.push(origin);
-        self.rest.push(0.0);
-        self.scale.push(vector::normalizer(size));
-    }
-
-    /// Appends the columns of a dense matrix, judged by some of its rows.
-    fn push_sampled<T: Real>(&mut self, view: View<T>, sample: &[usize], centre: bool) {
-        for j in 0..view.cols() {
-            let values = sample.iter().map(|&i| view.get(i, j).to_f64());
-            // Averaging differences from one entry leaves a constant column exactly zero.
-            let first = values.clone().next().filter(|_| centre).unwrap_or(0.0);
-            let share = 1.0 / sample.len().max(1) as f64;
-            let (mean, size) = values.fold((0.0, 0.0_f64), |(mean, size), value| {
-                (mean + (value - first) * share, size.max((value - first).abs()))
-            });
-            // With a short shift, the differences of short numbers are exact, and so is their sum.
-            let unit = vector::normalizer(size);
-            let shift = (mean * unit * SHIFT_STEPS).round() / SHIFT_STEPS / unit;
-            self.push(if centre { first + shift } else { 0.0 }, size);
-        }
-    }
 }
 
 /// The matrix `√weights · [1 | features | targets]` with its columns shifted and scaled, or the
@@ -64,7 +37,7 @@ pub(crate) struct Standardized<'a> {
     pub(super) ones: bool,
     pub(crate) transposed: bool,
     pub(super) has_small_means: bool,
-    regrouped: Arc<OnceLock<Option<Regrouped>>>,
+    pub(super) regrouped: Arc<OnceLock<Option<Regrouped>>>,
 }
 
 impl<'a> Standardized<'a> {
@@ -82,33 +55,6 @@ impl<'a> Standardized<'a> {
     /// The matrix as it is.
     pub(crate) fn plain(data: Data<'a>) -> Self {
         Self::new(data.into(), Columns::scaled(vec![1.0; data.cols()]))
-    }
-
-    /// Columns scaled by powers of two to a size near 1, as far as a sample of rows can tell. With
-    /// `centre` they are also shifted near their means, and a column of ones comes first, so that
-    /// one pass finds the exact means along with everything else.
-    pub(crate) fn sampled(rows: Rows<'a>, centre: bool) -> Result<Self> {
-        let sample = sample_rows(rows);
-        let mut columns = Columns::default();
-        if centre {
-            columns.push(0.0, 1.0);
-        }
-        for part in rows.parts() {
-            match part {
-                Data::F32(view) => columns.push_sampled(view, &sample, centre),
-                Data::F64(view) => columns.push_sampled(view, &sample, centre),
-                Data::Sparse(sparse) => {
-                    let moments = sparse_moments(sparse, rows.weights)?;
-                    for j in 0..sparse.cols() {
-                        match centre {
-                            true => columns.push(moments.origin[j], moments.spread[j]),
-                            false => columns.push(0.0, moments.norm(j)),
-                        }
-                    }
-                }
-            }
-        }
-        Ok(Self { ones: centre, ..Self::new(rows, columns) })
     }
 
     pub(crate) fn transpose(self) -> Self {
@@ -146,41 +92,24 @@ impl<'a> Standardized<'a> {
 
     /// Writes some rows to `out`, which has contiguous rows or columns.
     pub(crate) fn fill<T: Real>(&self, range: Range<usize>, out: Mut<T>) {
-        self.fill_fetching(range, 0, out, Ahead::default());
+        self.fill_fetching(range, out, Ahead::default());
     }
 
     /// Like [`Self::fill`], for a pass that then spends `flops` on each entry. Fetching the next
     /// block is shared between the two in proportion, and the second share is returned.
     pub(super) fn load<T: Real>(&self, range: Range<usize>, out: Mut<T>, flops: usize) -> Ahead {
-        self.load_columns(range, 0, out, flops)
-    }
-
-    /// Like [`Self::load`], for as many columns from `first` on as `out` has.
-    pub(super) fn load_columns<T: Real>(
-        &self,
-        range: Range<usize>,
-        first: usize,
-        out: Mut<T>,
-        flops: usize,
-    ) -> Ahead {
         /// Transposing an entry takes as long as this many operations. A plain copy is quick, and
         /// the hardware fetches for it.
         const TRANSPOSING_FLOPS: f64 = 12.0;
         let own = if out.row_stride() == 1 { TRANSPOSING_FLOPS } else { 0.0 };
         let (now, later) = self.ahead_of(&range).split(own / (own + flops.max(1) as f64));
-        self.fill_fetching(range, first, out, now);
+        self.fill_fetching(range, out, now);
         later
     }
 
-    fn fill_fetching<T: Real>(
-        &self,
-        range: Range<usize>,
-        left: usize,
-        out: Mut<T>,
-        mut ahead: Ahead,
-    ) {
+    fn fill_fetching<T: Real>(&self, range: Range<usize>, out: Mut<T>, mut ahead: Ahead) {
         static ONES: [f64; NARROW_ROWS] = [1.0; NARROW_ROWS];
-        let across = left..left + out.ncols();
+        let across = 0..self.width();
         let (rows, wanted, mut out) = match self.transposed {
             false => (range, across, out),
             true => (across, range, out.transpose_mut()),
@@ -190,7 +119,7 @@ impl<'a> Standardized<'a> {
             None => ONES.get(..rows.len()).map_or_else(|| vec![1.0; rows.len()].into(), Cow::from),
         };
         let mut first = usize::from(self.ones);
-        if self.ones && wanted.start == 0 {
+        if self.ones {
             let one = |root: &f64| T::from_f64(root * self.columns.scale[0]);
             let (ones, values) = (out.rb_mut().col_mut(0), roots.iter().map(one));
             match ones.row_stride() {
@@ -321,61 +250,6 @@ impl<'a> Standardized<'a> {
         }
     }
 
-    /// Runs a pass that sums squares in the given precision. If those show that the sample
-    /// misjudged a column's size, this rescales the columns and runs it again; if the input is not
-    /// finite, this finds where.
-    pub(crate) fn with_safe_scales<R>(
-        &mut self,
-        precision: Precision,
-        pass: impl Fn(&Self) -> Result<R>,
-        squares: impl Fn(&R) -> Vec<f64>,
-    ) -> Result<R> {
-        let safe = safe_squares(precision);
-        let result = pass(self)?;
-        let sums = squares(&result);
-        if sums.iter().all(|sum| safe.contains(sum)) {
-            return Ok(result);
-        }
-        let scale = self.columns.scale.clone();
-        let sizes = self.rescale()?;
-        if sums.iter().zip(&sizes).all(|(sum, &size)| safe.contains(sum) || size == 0.0) {
-            self.columns.scale = scale;
-            return Ok(result);
-        }
-        pass(self)
-    }
-
-    /// Scales each column by its largest entry, and returns those, unless one is not finite.
-    pub(crate) fn rescale(&mut self) -> Result<Vec<f64>> {
-        let sizes = self.largest_entries()?;
-        if !vector::all_finite(&sizes) {
-            return Err(self.rows.explain_non_finite("the distance between two entries"));
-        }
-        self.columns.scale = sizes.iter().copied().map(vector::normalizer).collect();
-        Ok(sizes)
-    }
-
-    /// The largest magnitude in each column before scaling.
-    fn largest_entries(&self) -> Result<Vec<f64>> {
-        let width = self.width();
-        let mut unscaled = self.clone();
-        unscaled.columns.scale.fill(1.0);
-        let split = self.split(Order::ColumnMajor, 0.0, 8 * width);
-        let larger = |most: &mut f64, size: f64| *most = vector::max_abs(&[*most, size]);
-        split.sum(
-            || Ok((Block::new(split.block(), width, Order::ColumnMajor)?, vec![0.0; width])),
-            |block, sizes, range| {
-                let mut block = block.rows(range.len());
-                unscaled.fill(range, block.rb_mut());
-                for (j, most) in sizes.iter_mut().enumerate() {
-                    larger(most, vector::max_abs(column(block.rb(), j)));
-                }
-                Ok(())
-            },
-            |sizes, other| sizes.iter_mut().zip(other).for_each(|(most, size)| larger(most, size)),
-        )
-    }
-
     /// Blocks for a pass that does only a few operations on each entry, and so must stay in cache.
     pub(super) fn split(&self, order: Order, flops_each: f64, state_bytes: usize) -> Split {
         let width = self.width().max(1);
@@ -390,46 +264,14 @@ impl<'a> Standardized<'a> {
     }
 }
 
-/// Sums of squares within this range have lost nothing to overflow or underflow.
-pub(super) fn safe_squares(precision: Precision) -> Range<f64> {
-    match precision {
-        Precision::Single => 1e-15..1e25,
-        Precision::Double => 1e-150..1e150,
-    }
-}
-
 /// Reading an entry from memory takes as long as this many operations.
-pub(super) const READ_FLOPS: usize = 24;
+pub(crate) const READ_FLOPS: usize = 24;
 /// Entries of a block that fit in half of a second-level cache.
 const CACHED_ENTRIES: usize = 1 << 15;
 /// Blocks of so few columns get more rows, or starting one would take as long as its work.
 pub(super) const NARROW_WIDTH: usize = 8;
 pub(super) const NARROW_ROWS: usize = 1536;
-/// The shift is a whole number of this many steps to a column's size.
-const SHIFT_STEPS: f64 = 65536.0;
 const COPY_ROWS: usize = 256;
-/// A sample this large puts the origin within a sixteenth of the spread from the mean.
-const SAMPLE_ROWS: usize = 256;
-
-/// Rows at equal steps of cumulative weight, so that their plain mean is near the weighted one.
-fn sample_rows(rows: Rows) -> Vec<usize> {
-    let count = rows.count();
-    let wanted = (count / 16).clamp(8, SAMPLE_ROWS);
-    let Some(weights) = rows.weights else {
-        let wanted = wanted.min(count);
-        return (0..wanted).map(|step| (2 * step + 1) * count / (2 * wanted)).collect();
-    };
-    let step = vector::sum(weights) / wanted as f64;
-    let (mut sample, mut passed) = (Vec::with_capacity(wanted), 0.0);
-    for (row, weight) in weights.iter().enumerate() {
-        passed += weight;
-        while sample.len() < wanted && passed > (sample.len() as f64 + 0.5) * step {
-            sample.push(row);
-        }
-    }
-    sample
-}
-
 /// A column-major `f64` copy of input that must be finite.
 pub(crate) fn widen(data: Data, input: Input) -> Result<Matrix> {
     let copy = Standardized::copy(data)?;

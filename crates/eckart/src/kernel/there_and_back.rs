@@ -68,7 +68,8 @@ impl WithSimd for Sweep<'_> {
             for k in 0..GROUP {
                 vector::add_scaled(image_rest, weights[k], earlier[k].1);
                 weights[k] = r.get_mut(first + k).map_or(0.0, |r| {
-                    *r += factor * (simd.reduce_sum_f64s(sums[k]) + vector::dot(group[k].1, u_rest));
+                    *r +=
+                        factor * (simd.reduce_sum_f64s(sums[k]) + vector::dot(group[k].1, u_rest));
                     *r
                 });
             }

@@ -209,6 +209,11 @@ impl Matrix {
         Ok(identity)
     }
 
+    /// The symmetric matrix whose entry `(i, j)` is `upper(i, j)` for `i ≤ j`.
+    pub(crate) fn symmetric(size: usize, upper: impl Fn(usize, usize) -> f64) -> Self {
+        Self::from_fn(size, size, |i, j| upper(i.min(j), i.max(j)))
+    }
+
     /// A column-major copy.
     pub(crate) fn copy_of(source: Ref) -> Result<Self> {
         let mut copy = Self::zeros(source.nrows(), source.ncols())?;

@@ -25,28 +25,6 @@ pub trait Operator {
     }
 }
 
-impl Operator for Box<dyn Operator + '_> {
-    fn shape(&self) -> (usize, usize) {
-        self.as_ref().shape()
-    }
-
-    fn apply(&self, x: View) -> Result<Matrix> {
-        self.as_ref().apply(x)
-    }
-
-    fn apply_transpose(&self, x: View) -> Result<Matrix> {
-        self.as_ref().apply_transpose(x)
-    }
-
-    fn apply_gram(&self, x: View) -> Result<Matrix> {
-        self.as_ref().apply_gram(x)
-    }
-
-    fn precision(&self) -> Precision {
-        self.as_ref().precision()
-    }
-}
-
 type Product<'a> = Box<dyn Fn(View) -> Result<Matrix> + 'a>;
 
 /// An [`Operator`] made of closures.

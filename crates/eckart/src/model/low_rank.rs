@@ -153,13 +153,7 @@ impl Summary {
             }
             Contents::Factor(reduced) => {
                 let (factor, scale) = (reduced.factor(false)?, vec![1.0; reduced.features()]);
-                let leading = Leading::of_factor(
-                    factor.r(),
-                    &reduced,
-                    scale,
-                    truncation.count()?,
-                    Goal::of(Precision::Double),
-                )?;
+                let leading = Leading::of_factor(factor.r(), &reduced, scale, truncation.count()?)?;
                 Ok(LowRank::new(leading, Some(&reduced.moments()), reduced.rounding.features))
             }
         }

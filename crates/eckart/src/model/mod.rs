@@ -16,7 +16,7 @@ pub use regression::{Regression, RegressionOptions, Remains};
 pub use summary::Summary;
 
 use crate::error::{Error, Result};
-use crate::kernel::vector;
+
 use crate::matrix::Rows;
 
 /// Fails unless there is at least one row, one column and some weight.
@@ -34,6 +34,6 @@ fn check_size(rows: u64, columns: usize, weight: f64) -> Result<()> {
 /// Checks rows that are about to be fitted, and returns their weight.
 fn check_rows(rows: Rows) -> Result<f64> {
     rows.validate()?;
-    let weight = rows.weights.map_or(rows.count() as f64, vector::sum);
+    let weight = rows.total_weight();
     check_size(rows.count() as u64, rows.features.cols(), weight).map(|()| weight)
 }

@@ -7,7 +7,7 @@ use super::summary::Contents;
 use super::{Pca, Summary, check_rows, check_size};
 use crate::error::{Error, Result, expect_size};
 use crate::kernel::{Moments, vector};
-use crate::matrix::{Operator, Precision, Rounding, Rows};
+use crate::matrix::{Operator, Rounding, Rows};
 use crate::solve::{Count, Goal, Leading, Reduced, fix_signs, is_small_decomposition};
 
 /// Weights that were divided by their sum, even in `f32`, add up to 1 within this.
@@ -107,8 +107,7 @@ impl PcaOptions {
         let count = self.count(reduced.rows, reduced.features(), reduced.weight)?;
         let (moments, factor) = (reduced.moments(), reduced.factor(true)?);
         let scale = moments.centring(self.scale).scale;
-        let leading =
-            Leading::of_factor(factor.r(), reduced, scale, count, Goal::of(Precision::Double))?;
+        let leading = Leading::of_factor(factor.r(), reduced, scale, count)?;
         Ok(self.model(&moments, leading))
     }
 
@@ -123,7 +122,7 @@ impl PcaOptions {
                 ),
             }));
         }
-        let most = columns.min(usize::try_from(rows).unwrap_or(usize::MAX));
+        let most = rows.min(columns as u64) as usize;
         let count = match self.keep {
             Keep::MinkaMle if most < columns => {
                 let message = format!(

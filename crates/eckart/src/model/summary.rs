@@ -12,7 +12,7 @@ use crate::solve::{Reduced, SMALL_ENTRIES};
 /// The weight, mean and triangular factor of rows that arrive in batches, on one machine or many.
 /// PCA, least squares and ridge regression follow from it without the rows.
 ///
-/// Up to [`KEPT_ENTRIES`](Self::KEPT_ENTRIES), or while there are fewer rows than columns, it keeps
+/// Up to [`KEPT_ENTRIES`](Self::KEPT_ENTRIES), or up to twice as many rows as features, it keeps
 /// the rows themselves, and a fit is exactly that of the rows in memory. Beyond that its size
 /// grows only with the logarithm of the number of rows.
 ///
@@ -47,7 +47,7 @@ pub(super) enum Contents<'a> {
 }
 
 impl Summary {
-    /// The most entries that are kept as rows, unless there are fewer rows than columns.
+    /// The most entries that are kept as rows, unless there are at most twice as many rows as features.
     pub const KEPT_ENTRIES: usize = SMALL_ENTRIES;
 
     /// A summary of no rows.
@@ -69,7 +69,7 @@ impl Summary {
     }
 
     /// The number of features, or 0 before the first batch.
-    pub fn features(&self) -> usize {
+    fn features(&self) -> usize {
         self.widths.unwrap_or_default().0
     }
 
@@ -157,8 +157,7 @@ impl Summary {
         if !vector::all_finite(&self.kept[start..]) {
             return Err(batch.explain_non_finite("a sum of duplicate entries"));
         }
-        self.kept_weights
-            .extend((0..count).map(|i| batch.weights.map_or(1.0, |weights| weights[i])));
+        self.kept_weights.extend((0..count).map(|i| batch.weight(i)));
         if self.is_worth_folding(self.kept_weights.len()) { self.fold_kept() } else { Ok(()) }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::error::{Error, Input, Result};
 use crate::factor::{Lu, Vectors, svd_of};
-use crate::kernel::{map_parallel, vector, widen};
+use crate::kernel::{READ_FLOPS, map_parallel, vector, widen};
 use crate::matrix::{Data, Matrix, Order, Real, Values, View, narrow};
 
 /// A measure of a matrix's size.
@@ -129,8 +129,6 @@ fn norms_in_tiles<T: Real>(a: View<T>, p: f64) -> Vec<f64> {
 }
 
 fn norms_of_rows(a: Data, p: f64) -> Result<Vec<f64>> {
-    /// Reading an entry from memory takes as long as this many operations.
-    const FLOPS: usize = 20;
     let part = |rows: Range<usize>, columns: Range<usize>| match a {
         Data::F32(a) => norms_in_tiles(a.row_range(rows).column_range(columns), p),
         Data::F64(a) => norms_in_tiles(a.row_range(rows).column_range(columns), p),
@@ -142,12 +140,15 @@ fn norms_of_rows(a: Data, p: f64) -> Result<Vec<f64>> {
         return Ok(part(0..rows, 0..cols));
     }
     if rows == 1 {
-        return Ok(vec![combine(&map_parallel(cols, FLOPS, |range| Ok(part(0..1, range)[0]))?, p)]);
+        return Ok(vec![combine(
+            &map_parallel(cols, READ_FLOPS, |range| Ok(part(0..1, range)[0]))?,
+            p,
+        )]);
     }
     let strips = |strips: Range<usize>| {
         Ok(part(strips.start * TILE.0..rows.min(strips.end * TILE.0), 0..cols))
     };
-    Ok(map_parallel(rows.div_ceil(TILE.0), FLOPS * TILE.0 * cols, strips)?.concat())
+    Ok(map_parallel(rows.div_ceil(TILE.0), READ_FLOPS * TILE.0 * cols, strips)?.concat())
 }
 
 fn norm_of(a: Data, norm: Norm) -> Result<f64> {

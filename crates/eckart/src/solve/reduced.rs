@@ -75,7 +75,7 @@ impl Reduced {
         Ok(Self {
             solution,
             rows: rows.count() as u64,
-            weight: rows.weights.map_or(rows.count() as f64, vector::sum),
+            weight: rows.total_weight(),
             rounding,
             origin: centre.then(|| a.columns.origin.split_off(1)),
             trapezoid,
@@ -87,6 +87,11 @@ impl Reduced {
 
     pub(crate) fn features(&self) -> usize {
         self.trapezoid.lead() - usize::from(self.origin.is_some())
+    }
+
+    /// The number of rows or of features, whichever is less.
+    pub(crate) fn shorter_side(&self) -> usize {
+        self.rows.min(self.features() as u64) as usize
     }
 
     pub(crate) fn targets(&self) -> usize {
@@ -156,7 +161,11 @@ impl Reduced {
             trapezoid: self.moved_to(&origin).merge(&other.moved_to(&origin))?,
             origin: Some(origin),
             ridge: 0.0,
-            method: if self.method == other.method { self.method } else { Method::Householder },
+            method: match (self.method, other.method) {
+                (own, other) if own == other => own,
+                (Method::Householder, _) | (_, Method::Householder) => Method::Householder,
+                _ => Method::CholeskyQr,
+            },
             error: self.error.max(other.error),
             solution: None,
         })

@@ -65,3 +65,28 @@ fn parallel_ranges_come_back_in_order_with_the_first_error() {
         Err(Error::Singular { column: 2999 })
     ));
 }
+
+/// Whole numbers make every sum exact, in either type and in any order.
+#[test]
+fn maps_of_every_ragged_shape_are_exact() {
+    let mut shapes = vec![(29, 600, 3), (29, 600, 19), (200, 300, 41)];
+    shapes.extend((1..=19).flat_map(|n| (1..=19).map(move |k| (1 + n * k % 31, n, k))));
+    for (rows, terms, outputs) in shapes {
+        let entry = |i: usize, j: usize| ((i * 7 + j * j) % 11) as f64 - 5.0;
+        let map = Matrix::from_fn(terms, outputs, |i, j| entry(j, i));
+        let origin: Vec<f64> = (0..terms).map(|j| entry(1, j)).collect();
+        let offset: Vec<f64> = (0..outputs).map(|j| entry(2, j)).collect();
+        for (order, origin) in [Order::RowMajor, Order::ColumnMajor]
+            .into_iter()
+            .flat_map(|order| [(order, None), (order, Some(&origin[..]))])
+        {
+            let x = Matrix::from_fn(rows, terms, entry).to_order(order);
+            let term = |i, j: usize, k| (x[(i, j)] - origin.map_or(0.0, |o| o[j])) * map[(j, k)];
+            let sum = |i, k: usize| (0..terms).map(|j| term(i, j, k)).sum::<f64>() + offset[k];
+            let expected = Matrix::from_fn(rows, outputs, sum);
+            assert_eq!(affine_map::<f64>(&x, origin, &map, Some(&offset)).unwrap(), expected);
+            let single = affine_map::<f32>(&x.cast::<f32>(), origin, &map, Some(&offset));
+            assert_eq!(single.unwrap(), expected.cast());
+        }
+    }
+}

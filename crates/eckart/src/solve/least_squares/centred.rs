@@ -2,7 +2,7 @@
 
 use super::route::{Problem, Solution};
 use super::sensitivity::Sensitivity;
-use crate::accuracy::Method;
+use crate::accuracy::{Accuracy, Method};
 use crate::error::{Input, Result};
 use crate::kernel::{Columns, Extended, Moments, Standardized, vector};
 use crate::matrix::{Matrix, Rows};
@@ -76,7 +76,7 @@ impl Centred {
             collinear: Vec::new(),
             singular_values: None,
             triangle: None,
-            accuracy: sensitivity.rounding.accuracy(error, condition, method),
+            accuracy: Accuracy::new(error, sensitivity.rounding.features, condition, method),
             coefficients,
             residual_norms,
         }

@@ -1,7 +1,7 @@
 //! Least squares on a matrix as it is, without an intercept or statistics.
 
 use super::route::{Problem, Spectrum};
-use super::sensitivity::Sensitivity;
+use super::sensitivity::{FACTOR_ROUNDINGS, Sensitivity};
 use crate::accuracy::{Accuracy, Method};
 use crate::error::{Error, Result};
 use crate::factor::{Cutoff, Quality, Vectors, finished, svd};
@@ -99,8 +99,8 @@ fn truncate(fit: &mut LeastSquares, rows: Rows, rank: usize) -> Result<()> {
     for (k, residual) in fit.residual_norms.iter_mut().enumerate() {
         *residual = vector::norm(misfit.col(k)).hypot(factor.residual_norms[k]);
         let sizes = [factor.column_norm(factor.lead() + k), *residual, 0.0];
-        error = error.max(sensitivity.error(fit.x.col(k), sizes, 4.0));
+        error = error.max(sensitivity.error(fit.x.col(k), sizes, FACTOR_ROUNDINGS));
     }
-    fit.accuracy = rounding.accuracy(error, condition, Method::Dense);
+    fit.accuracy = Accuracy::new(error, rounding.features, condition, Method::Dense);
     Ok(())
 }

@@ -30,6 +30,7 @@ pub(crate) struct Problem {
     pub(crate) intercept: bool,
     pub(crate) ridge: f64,
     pub(crate) spectrum: Spectrum,
+    /// Whether standard errors are wanted, which a ridge does not have.
     pub(crate) statistics: bool,
 }
 
@@ -51,10 +52,6 @@ pub(crate) struct Solution {
 }
 
 impl Problem {
-    pub(super) fn has_standard_errors(self) -> bool {
-        self.statistics && self.ridge == 0.0
-    }
-
     /// Solves for rows that have been validated and have some weight. With `keep`, a small problem
     /// also returns the factor that can stand in for its rows.
     pub(crate) fn solve(

@@ -12,6 +12,8 @@ pub(super) struct Sensitivity<'a> {
     pub(super) rounding: Rounding,
 }
 
+/// Roundings by which a stable factorization, merged in a tree, perturbs the rows.
+pub(super) const FACTOR_ROUNDINGS: f64 = 4.0;
 /// Covers an estimate of a norm that falls short.
 const ESTIMATE_MARGIN: f64 = 1.5;
 

@@ -3,7 +3,7 @@
 use super::centred::Centred;
 use super::lsmr::{Iterate, VectorMap, lsmr};
 use super::route::{Problem, Solution};
-use super::sensitivity::Sensitivity;
+use super::sensitivity::{FACTOR_ROUNDINGS, Sensitivity};
 use crate::accuracy::Method;
 use crate::error::{Error, Result};
 use crate::kernel::{SparseOperator, vector};
@@ -115,7 +115,7 @@ fn iterate(
     let residual_norms = (0..residuals.cols()).map(|k| vector::norm(residuals.col(k))).collect();
     let norms = centred.norms();
     inverse_norm *= vector::max_abs(&unit_columns.unscale(&norms));
-    let sensitivity = (Sensitivity { norms: &norms, inverse_norm, rounding }, 4.0);
+    let sensitivity = (Sensitivity { norms: &norms, inverse_norm, rounding }, FACTOR_ROUNDINGS);
     let solution = centred.solution(
         coefficients,
         residual_norms,

@@ -2,7 +2,8 @@
 
 use super::dependence::Basis;
 use super::route::{Problem, Solution, Spectrum};
-use super::sensitivity::Sensitivity;
+use super::sensitivity::{FACTOR_ROUNDINGS, Sensitivity};
+use crate::accuracy::Accuracy;
 use crate::error::Result;
 use crate::factor::{Vectors, svd, triangular};
 use crate::kernel::{Extended, vector};
@@ -38,9 +39,6 @@ pub(super) struct Estimate {
     /// … and the fitted values were then off by this much, for each target.
     pub(super) fit_errors: Vec<f64>,
 }
-
-/// Roundings by which a stable factorization, merged in a tree, perturbs the rows.
-const FACTOR_ROUNDINGS: f64 = 4.0;
 
 impl<'a> System<'a> {
     pub(crate) fn new(reduced: &'a Reduced, problem: Problem) -> Result<Self> {
@@ -199,13 +197,14 @@ impl<'a> System<'a> {
             collinear,
             singular_values: None,
             triangle: None,
-            accuracy: self.reduced.rounding.accuracy(
+            accuracy: Accuracy::new(
                 error + self.basis.sharing_error(&self.scales),
+                self.reduced.rounding.features,
                 condition,
                 self.reduced.method,
             ),
         };
-        if let Some(inverse) = inverse.filter(|_| self.problem.has_standard_errors()) {
+        if let Some(inverse) = inverse.filter(|_| self.problem.statistics) {
             solution.standard_errors = Some(self.standard_errors(&inverse, &solution));
         }
         (solution.singular_values, solution.triangle) = (self.singular_values, self.triangle);
@@ -258,7 +257,7 @@ impl<'a> System<'a> {
 
 /// The singular values of the features, from a factor that may include a penalty.
 fn data_singular_values(r: Matrix, reduced: &Reduced) -> Result<Vec<f64>> {
-    let count = reduced.features().min(usize::try_from(reduced.rows).unwrap_or(usize::MAX));
+    let count = reduced.shorter_side();
     let mut values = svd(r, Vectors::None)?.values;
     if reduced.ridge > 0.0 {
         values

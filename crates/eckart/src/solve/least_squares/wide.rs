@@ -39,24 +39,9 @@ pub(super) fn solve(problem: Problem, rows: Rows, rounding: Rounding) -> Result<
         return Ok(None);
     }
 
-    let mut x = Matrix::zeros(features, centred.targets.cols())?;
-    let (mut dual, mut residuals) = (Matrix::zeros(count, x.cols())?, centred.targets.clone());
-    let steps =
-        if factor.error <= 64.0 * f64::EPSILON && extremes.condition() < 8.0 { 1 } else { STEPS };
-    for _ in 0..steps {
-        let mut step = residuals;
-        vector::add_scaled(step.values_mut(), -ridge, dual.as_slice());
-        triangular::solve_transposed(r, step.mat_mut());
-        triangular::solve(r, step.mat_mut());
-        vector::add_scaled(dual.values_mut(), 1.0, step.as_slice());
-        vector::add_scaled(x.values_mut(), 1.0, transpose.apply(step.view())?.as_slice());
-        residuals = centred.targets.clone();
-        vector::add_scaled(
-            residuals.values_mut(),
-            -1.0,
-            transpose.apply_transpose(x.view())?.as_slice(),
-        );
-    }
+    let is_easy = factor.error <= 64.0 * f64::EPSILON && extremes.condition() < 8.0;
+    let steps = if is_easy { 1 } else { STEPS };
+    let (mut x, residuals) = refined(&transpose, r, &centred.targets, ridge, steps)?;
     vector::scale(x.values_mut(), scale);
     if !vector::all_finite(x.as_slice()) {
         return Err(Error::Overflow("the solution"));
@@ -70,8 +55,8 @@ pub(super) fn solve(problem: Problem, rows: Rows, rounding: Rounding) -> Result<
             rows.weights.map_or(count, |weights| weights.iter().filter(|&&w| w > 0.0).count());
         solution.rank = Some(counted - usize::from(problem.intercept));
         solution.collinear = (0..features).collect();
-        let undefined = || Matrix::from_fn(features + 1, dual.cols(), |_, _| f64::NAN);
-        solution.standard_errors = problem.has_standard_errors().then(undefined);
+        let undefined = || Matrix::from_fn(features + 1, centred.targets.cols(), |_, _| f64::NAN);
+        solution.standard_errors = problem.statistics.then(undefined);
     }
     if problem.spectrum != Spectrum::None {
         solution.singular_values = Some(singular_values(r, &extra, ridge, scale)?);
@@ -79,14 +64,38 @@ pub(super) fn solve(problem: Problem, rows: Rows, rounding: Rounding) -> Result<
     Ok(Some(solution))
 }
 
+/// The solution and its residuals, given `Aᵀ` and the factor of `A Aᵀ + ridge`.
+fn refined(
+    transpose: &dyn Operator,
+    r: Ref,
+    targets: &Matrix,
+    ridge: f64,
+    steps: usize,
+) -> Result<(Matrix, Matrix)> {
+    let mut x = Matrix::zeros(transpose.shape().0, targets.cols())?;
+    let (mut dual, mut residuals) = (Matrix::zeros(targets.rows(), x.cols())?, targets.clone());
+    for _ in 0..steps {
+        let mut step = residuals;
+        vector::add_scaled(step.values_mut(), -ridge, dual.as_slice());
+        triangular::solve_transposed(r, step.mat_mut());
+        triangular::solve(r, step.mat_mut());
+        vector::add_scaled(dual.values_mut(), 1.0, step.as_slice());
+        vector::add_scaled(x.values_mut(), 1.0, transpose.apply(step.view())?.as_slice());
+        let fitted = transpose.apply_transpose(x.view())?;
+        residuals = targets.clone();
+        vector::add_scaled(residuals.values_mut(), -1.0, fitted.as_slice());
+    }
+    Ok((x, residuals))
+}
+
 /// The ridge's rows, then a row for each direction that the features cannot reach: that of the
 /// mean, and that of each row without weight. The targets have no part in those either, so filling
 /// them in changes nothing but keeps the factor invertible.
 fn extra_rows(rows: Rows, intercept: bool, ridge: f64) -> Result<Matrix> {
     let count = rows.count();
-    let weight = |i: usize| rows.weights.map_or(1.0, |weights| weights[i]);
+    let (weight, total) = (|i: usize| rows.weight(i), rows.total_weight());
     let unreached: Vec<usize> = (0..count).filter(|&i| weight(i) == 0.0).collect();
-    let total: f64 = (0..count).map(weight).sum();
+
     let fill = Matrix::from_fn(unreached.len() + usize::from(intercept), count, |k, i| {
         match unreached.get(k) {
             Some(&row) => f64::from(i == row),

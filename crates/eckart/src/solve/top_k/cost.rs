@@ -3,6 +3,7 @@
 //! checked, so a poor estimate costs time and never accuracy.
 
 use super::rounded_gram::Arithmetic;
+use crate::kernel::Standardized;
 use crate::matrix::Sparse;
 
 /// Reading one entry from memory and standardizing it.
@@ -62,7 +63,11 @@ pub(super) struct Shape<'a> {
     pub(super) sparse: Option<Sparse<'a>>,
 }
 
-impl Shape<'_> {
+impl<'a> Shape<'a> {
+    pub(super) fn of(tall: &Standardized<'a>) -> Self {
+        Self { long: tall.length(), short: tall.width(), sparse: tall.sparse() }
+    }
+
     pub(super) fn square(size: usize) -> Self {
         Self { long: size, short: size, sparse: None }
     }

@@ -50,10 +50,10 @@ impl Leading {
         reduced: &Reduced,
         scale: Vec<f64>,
         count: Count,
-        goal: Goal,
     ) -> Result<Self> {
+        let goal = Goal::of(Precision::Double);
         // Centring takes a row from the factor, but not from the number of components.
-        let height = r.ncols().min(usize::try_from(reduced.rows).unwrap_or(usize::MAX));
+        let height = reduced.shorter_side();
         let r =
             Matrix::stack(r, Matrix::zeros(height.saturating_sub(r.nrows()), r.ncols())?.mat())?;
         let sizes: Vec<f64> = (0..r.cols()).map(|j| vector::norm(r.col(j))).collect();
@@ -92,7 +92,7 @@ impl Leading {
             if rows < cols { Box::new(Transposed(Checked(a))) } else { Box::new(Checked(a)) };
         let most = rows.min(cols);
         let leading = Self::grown(count, most, norm, |count, _| {
-            match Self::by_lanczos(&tall, count, goal, None, f64::INFINITY, a.precision())? {
+            match Self::by_lanczos(&*tall, count, goal, None, f64::INFINITY, a.precision())? {
                 Some(leading) => Ok(leading),
                 None => Self::in_full(
                     tall.apply(Matrix::identity(most, most)?.view())?,
@@ -101,7 +101,7 @@ impl Leading {
                 ),
             }
         })?;
-        leading.completed(&tall, rows < cols, left)
+        leading.completed(&*tall, rows < cols, left)
     }
 
     /// `a` is scaled to a Frobenius norm near 1, and its columns have these norms.
@@ -115,7 +115,7 @@ impl Leading {
     ) -> Result<Self> {
         let (wide, norm) = (a.length() < a.width(), vector::norm(norms));
         let a = if wide { a.transpose() } else { a.knowing_norm(norm) };
-        let shape = Shape { long: a.length(), short: a.width(), sparse: a.sparse() };
+        let shape = Shape::of(&a);
         let operator = ViewOperator::new(a.clone())?;
         let mut spent = 0.0;
         let mut leading = Self::grown(count, shape.short, Some(norm), |attempt, too_few| {
@@ -180,7 +180,7 @@ impl Leading {
         wanted: usize,
         goal: Goal,
     ) -> Result<Self> {
-        let shape = Shape { long: a.length(), short: a.width(), sparse: a.sparse() };
+        let shape = Shape::of(a);
         let mut passes = 0;
         while gram.arithmetic != Arithmetic::Double {
             let next = match gram.arithmetic {

@@ -8,7 +8,7 @@ use crate::accuracy::{Accuracy, Method};
 use crate::error::{Error, Input, Result};
 use crate::factor::{WORKING_ROUNDINGS, check_symmetric, leading_eigen};
 use crate::kernel::{Standardized, ViewOperator, multiply, vector, widen};
-use crate::matrix::{Checked, Data, FnOperator, Matrix, Operator, Precision, Source};
+use crate::matrix::{Checked, Data, FnOperator, Matrix, Operator, Precision, Rows, Source};
 
 /// Some eigenpairs of a symmetric matrix, the most wanted first.
 #[derive(Clone, Debug)]
@@ -39,19 +39,15 @@ pub(crate) fn eigenpairs(
         return Err(Error::NotSquare { rows: size, cols });
     }
     Count::Exactly(count).check(size)?;
-    let (operator, shape, arithmetic): (Box<dyn Operator>, _, _) = match source {
-        Source::Operator(operator) => (Box::new(Checked(operator)), None, precision),
+    let (operator, shape): (Box<dyn Operator>, _) = match source {
+        Source::Operator(operator) => (Box::new(Checked(operator)), None),
         Source::Data(data) => {
             let operator = ViewOperator::new(Standardized::plain(data))?;
             probe_symmetry(data, &operator)?;
-            (
-                Box::new(operator),
-                Some(Shape { long: size, short: size, sparse: data.sparse() }),
-                precision,
-            )
+            (Box::new(operator), Some(Shape { long: size, short: size, sparse: data.sparse() }))
         }
     };
-    let lanczos = goal.lanczos(Process::Symmetric(&operator, which), count, shape, arithmetic);
+    let lanczos = goal.lanczos(Process::Symmetric(&*operator, which), count, shape, precision);
     // Eigenvalues in the middle of the spectrum converge slowly and can be missed.
     let has_fallback = size <= LARGEST_DENSE && goal.most_passes.is_none();
     let dense_cost = if has_fallback { cost::full_eigen(size) } else { f64::INFINITY };
@@ -62,7 +58,7 @@ pub(crate) fn eigenpairs(
     let method = if iterated.is_some() { Method::Lanczos } else { Method::Dense };
     let mut ritz = match iterated {
         Some(ritz) => ritz,
-        None => dense_pairs(materialize(source, &operator)?, count, which)?,
+        None => dense_pairs(materialize(source, &*operator)?, count, which)?,
     };
     fix_signs(&mut ritz.vectors, None, precision);
     let accuracy = accuracy(&ritz, precision, method);
@@ -92,7 +88,7 @@ fn materialize(source: Source, operator: &dyn Operator) -> Result<Matrix> {
         Source::Operator(_) => operator.apply(Matrix::identity(size, size)?.view())?,
     };
     check_symmetric(matrix.mat(), source.precision())?;
-    Ok(Matrix::from_fn(size, size, |i, j| matrix[(i.max(j), i.min(j))]))
+    Ok(Matrix::symmetric(size, |i, j| matrix[(j, i)]))
 }
 
 /// Compares `A x` with `Aᵀ x` for a random `x`, and only if they differ looks for the place.
@@ -108,7 +104,7 @@ fn probe_symmetry(data: Data, operator: &dyn Operator) -> Result<()> {
     };
     let (row, gap, scale) = worst_gap(&Matrix::random(size, 1, &mut fastrand::Rng::with_seed(1)))?;
     if !gap.is_finite() {
-        return Err(crate::Rows::new(data).explain_non_finite("a product with the matrix"));
+        return Err(Rows::new(data).explain_non_finite("a product with the matrix"));
     }
     if gap <= 4.0 * FLOOR_ROUNDINGS * data.precision().epsilon() * scale {
         return Ok(());
@@ -120,10 +116,13 @@ fn probe_symmetry(data: Data, operator: &dyn Operator) -> Result<()> {
 fn dense_pairs(matrix: Matrix, count: usize, which: Which) -> Result<Ritz> {
     let needed = if which == Which::Largest { count } else { matrix.rows() };
     let (all, vectors) = leading_eigen(matrix, needed)?;
-    let (order, norm) = (&which.order(&all)[..count], vector::max_abs(&all));
+    let (order, norm) = (which.order(&all), vector::max_abs(&all));
+    let (order, others) = order.split_at(count);
+    let gap = |&i: &usize| others.iter().fold(norm, |gap, &j| gap.min((all[i] - all[j]).abs()));
     let errors = vec![WORKING_ROUNDINGS * f64::EPSILON * norm; count];
     let values = order.iter().map(|&i| all[i]).collect();
     Ok(Ritz {
+        gaps: order.iter().map(gap).collect(),
         values,
         vectors: vectors.select_columns(order),
         residuals: errors.clone(),

@@ -92,6 +92,7 @@ impl RoundedGram {
             );
             pairs.residuals[i] += error_norm * leak + rounding;
             pairs.errors[i] += error_norm * leak * leak + rounding;
+            pairs.gaps[i] -= error_norm;
         }
         Ok(Leading::from_squares(Ritz { passes: 2, ..pairs }, count, goal, Method::CorrectedGram))
     }

@@ -94,7 +94,7 @@ impl Basis {
             let svd = svd(Matrix::copy_of(t.mat().get(..size, ..size))?, Vectors::Thin)?;
             (svd.values, svd.u, svd.v)
         } else {
-            let symmetric = Matrix::from_fn(size, size, |i, j| t[(i.min(j), i.max(j))]);
+            let symmetric = Matrix::symmetric(size, |i, j| t[(i, j)]);
             let (values, vectors) = symmetric_eigen(symmetric, Vectors::Full)?;
             let which =
                 if let Process::Symmetric(_, which) = process { which } else { Which::Largest };

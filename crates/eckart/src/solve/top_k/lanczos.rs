@@ -79,6 +79,8 @@ pub(super) struct Ritz {
     pub(super) residuals: Vec<f64>,
     /// For each value, how far it can be from the true one.
     pub(super) errors: Vec<f64>,
+    /// For each value, its distance from those that were not asked for.
+    pub(super) gaps: Vec<f64>,
     /// An estimate of the operator's norm.
     pub(super) norm: f64,
     pub(super) passes: usize,
@@ -86,7 +88,7 @@ pub(super) struct Ritz {
 
 impl Ritz {
     pub(super) fn first(mut self, count: usize) -> Self {
-        for list in [&mut self.values, &mut self.residuals, &mut self.errors] {
+        for list in [&mut self.values, &mut self.residuals, &mut self.errors, &mut self.gaps] {
             list.truncate(count);
         }
         Self { vectors: self.vectors.first_columns(count), ..self }
@@ -282,14 +284,17 @@ impl Lanczos<'_> {
         let drift = drift + f64::EPSILON * norm;
         let rough_share = if self.rough.is_some() { ROUGH_ERROR } else { 0.0 };
         let drift = |i: usize| drift + rough_share * small.values[i].abs();
-        // A value's error is of second order once the values not yet converged are well away.
-        let errors = (0..self.count).map(|i| {
+        let gap = |i: usize| {
             let distance = |j: &usize| (small.values[i] - small.values[*j]).abs();
             let nearest =
                 (self.count..basis.size).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            let gap = nearest.map_or(0.0, |j| (distance(&j) - small.residuals[j]).max(0.0));
+            nearest.map_or(0.0, |j| (distance(&j) - small.residuals[j]).max(0.0))
+        };
+        let gaps: Vec<f64> = (0..self.count).map(gap).collect();
+        // A value's error is of second order once the values not yet converged are well away.
+        let errors = (0..self.count).map(|i| {
             let own = small.residuals[i];
-            own.min(own / gap * own)
+            own.min(own / gaps[i] * own)
                 + drift(i)
                 + WORKING_ROUNDINGS * f64::EPSILON * small.values[i].abs()
         });
@@ -297,6 +302,7 @@ impl Lanczos<'_> {
             values: small.values[..self.count].to_vec(),
             residuals: (0..self.count).map(|i| small.residuals[i] + drift(i)).collect(),
             errors: errors.collect(),
+            gaps,
             vectors,
             norm,
             passes,

@@ -20,6 +20,8 @@ pub(crate) struct Leading {
     pub(crate) residuals: Vec<f64>,
     /// What the computation may have added to each value.
     pub(super) errors: Vec<f64>,
+    /// At least how far each value is from those that were not found; empty if that is unknown.
+    pub(super) gaps: Vec<f64>,
     /// How many times its error a value that should be zero can be.
     pub(super) zero_errors: f64,
     /// The Frobenius norm of what the triplets leave of the matrix, if it is known.
@@ -42,8 +44,19 @@ const TAIL_MARGIN: f64 = 1e4;
 impl Leading {
     /// Triplets whose values are singular values already.
     pub(super) fn from_ritz(ritz: Ritz, method: Method) -> Self {
-        let Ritz { values, vectors: v, residuals, errors, passes, .. } = ritz;
-        Self { values, v, u: None, residuals, errors, zero_errors: 0.0, tail: None, passes, method }
+        let Ritz { values, vectors: v, residuals, errors, gaps, passes, .. } = ritz;
+        Self {
+            values,
+            v,
+            u: None,
+            residuals,
+            errors,
+            gaps,
+            zero_errors: 0.0,
+            tail: None,
+            passes,
+            method,
+        }
     }
 
     /// Triplets from eigenpairs of `AᵀA`, if the first `count` meet the goal.
@@ -55,18 +68,20 @@ impl Leading {
     ) -> Option<Self> {
         /// Below this, squares have lost digits to underflow.
         const SMALLEST_SQUARE: f64 = 1e-250;
-        let Ritz { values: squares, vectors, residuals, errors, passes, .. } = pairs.first(count);
+        let Ritz { values: squares, vectors, residuals, errors, gaps, passes, .. } =
+            pairs.first(count);
         let values: Vec<f64> = squares.iter().map(|square| square.max(0.0).sqrt()).collect();
         let floor = FLOOR_ROUNDINGS / 2.0 * f64::EPSILON * values[0];
         let residuals: Vec<f64> =
             residuals.iter().zip(&values).map(|(r, value)| r / value).collect();
         let errors =
             errors.iter().zip(&values).map(|(error, value)| error / (2.0 * value)).collect();
+        let gaps = gaps.iter().zip(&values).map(|(gap, value)| gap / (2.0 * value)).collect();
         let meets = |i: usize| residuals[i] <= floor.max(goal.tolerance * values[i]);
         let holds = (0..count).all(meets) && squares[0] > SMALLEST_SQUARE;
         let norm = values[0];
         holds.then(|| {
-            Self::from_ritz(Ritz { values, vectors, residuals, errors, norm, passes }, method)
+            Self::from_ritz(Ritz { values, vectors, residuals, errors, gaps, norm, passes }, method)
         })
     }
 
@@ -98,6 +113,7 @@ impl Leading {
             u: None,
             residuals,
             errors,
+            gaps: Vec::new(),
             zero_errors: zero_roundings(norms.len()) / (WORKING_ROUNDINGS / 2.0),
             tail: None,
             passes: 1,
@@ -174,9 +190,14 @@ impl Leading {
             (q, self.v)
         } else {
             let image = svd_of((&image).into(), Vectors::Thin)?;
-            let roundings = WORKING_ROUNDINGS / 2.0 + (image.values.len() as f64).sqrt();
+            let roundings = WORKING_ROUNDINGS + 2.0 * (image.values.len() as f64).sqrt();
             let rounding = roundings * f64::EPSILON * image.values[0];
-            self.errors.iter_mut().for_each(|error| *error = error.max(rounding));
+            // These values come from `A` itself, so the residuals reach them only to second order.
+            let blur = vector::norm(&self.residuals);
+            for (i, error) in self.errors.iter_mut().enumerate() {
+                let gap = self.gaps.get(i).map_or(0.0, |gap| (gap - 2.0 * blur).max(0.0));
+                *error = error.min(blur / gap * blur + rounding).max(rounding);
+            }
             self.values = image.values;
             (image.u, multiply(self.v.mat(), image.v.mat())?)
         };
@@ -187,6 +208,9 @@ impl Leading {
 
     /// The first `count` of triplets that have no left vectors.
     pub(crate) fn first(mut self, count: usize) -> Self {
+        if count < self.values.len() {
+            self.gaps.clear();
+        }
         self.tail = self.tail.map(|tail| tail.hypot(vector::norm(&self.values[count..])));
         for list in [&mut self.values, &mut self.residuals, &mut self.errors] {
             list.truncate(count);
@@ -223,7 +247,8 @@ impl Leading {
         let is_real = |&i: &usize| {
             relative[i] * SIGNIFICANT < 1.0 && self.values[i] > self.zero_errors * self.errors[i]
         };
-        let rank = (0..relative.len()).rfind(is_real).map_or(0, |last| last + 1);
+        // Below a value that is only rounding, others may be made of the same rounding.
+        let rank = (0..relative.len()).take_while(is_real).count();
         let condition = rank.checked_sub(1).map_or(1.0, |last| self.values[0] / self.values[last]);
         // With no value above its error, only exact zeros can be trusted.
         let worst = if rank == 0 {

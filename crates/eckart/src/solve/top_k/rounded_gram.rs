@@ -82,7 +82,7 @@ impl<'a> ShiftedGram<'a> {
             (upper[(i + 1, j + 1)] - along_ones[i] * along_ones[j]) * factors[i] * factors[j]
         };
         RoundedGram {
-            matrix: Matrix::from_fn(size, size, |i, j| entry(i.min(j), i.max(j))),
+            matrix: Matrix::symmetric(size, entry),
             column_norms: (0..size).map(|j| upper[(j + 1, j + 1)].sqrt() * factors[j]).collect(),
             noise: (0..size).map(|j| self.noise[j + 1] * factors[j]).collect(),
             arithmetic: self.arithmetic,
