@@ -26,6 +26,7 @@ class Case:
     threads: int = 0  # 0 for every core
     setting: str = ""  # "after-numpy" or "joblib"
     target: float = 1.0  # the least ratio to the fastest right peer
+    peers: str = ""  # a pattern for the peers that race; all of them by default
 
     @property
     def input_key(self) -> str:
@@ -100,6 +101,11 @@ def variant(name: str, suffix: str, **fields: object) -> Case:
     return replace(_HEADLINE[name], name=f"{name}-{suffix}", **{"target": 1.0, **fields})  # type: ignore[arg-type]
 
 
+#: The peers that come within a factor of two of the winner on a headline row.
+CLOSE_PEERS = dict.fromkeys(("pca-narrow", "pca-f32"), "covariance|oneDAL")
+CLOSE_PEERS |= {"fit-narrow": "normal|oneDAL", "fit-ill": "gels|lstsq", "sparse-pca": "PROPACK"}
+
+
 def linalg_suite() -> Iterator[Case]:
     general = "solve inv det slogdet qr eig eigvals svd svdvals lstsq pinv cond matrix_rank norm"
     kinds = dict.fromkeys(general.split(), "regular")
@@ -117,8 +123,9 @@ def linalg_suite() -> Iterator[Case]:
 def top_k_suite() -> Iterator[Case]:
     yield variant("pca-large", "flat", kind="flat")
     for name in ("pca-large", "sparse-pca", "sparse-svd"):
-        for k in (1, 300):
-            yield variant(name, f"k{k}", k=k)
+        yield variant(name, "k1", k=1)
+        # With so many vectors, each further peer would take minutes.
+        yield variant(name, "k300", k=300, peers="covariance_eigh$|PROPACK$")
 
 
 def streaming_suite() -> Iterator[Case]:
@@ -133,14 +140,14 @@ def growth_suite() -> Iterator[Case]:
     sizes = {"pca-narrow": 1_000_000, "pca-f32": 100_000, "sparse-pca": 20_000}
     sizes |= {"fit-narrow": 1_000_000, "fit-ill": 200_000, "partial-fit": 200_000, "csv": 240_000}
     for name, rows in sizes.items():
-        yield variant(name, "x1", rows=rows)
-        yield variant(name, "x10", rows=10 * rows)
+        for times in (1, 10):
+            yield variant(name, f"x{times}", rows=times * rows, peers=CLOSE_PEERS.get(name, ""))
 
 
 def settings_suite() -> Iterator[Case]:
     for name in ("pca-narrow", "pca-f32", "fit-narrow"):
         for setting in ("after-numpy", "joblib"):
-            yield variant(name, setting, setting=setting)
+            yield variant(name, setting, setting=setting, peers=CLOSE_PEERS[name])
 
 
 def sweep(jobs: tuple[str, ...], count: int, seed: int) -> Iterator[Case]:

@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import signal
 import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from .cases import Case
@@ -62,10 +65,12 @@ def fastest_right_peer(results: Results) -> tuple[str, float] | None:
 
 def entrants(case: Case) -> Iterator[Entrant]:
     for contender in JOBS[case.job].contenders:
-        if contender.applies(case):
-            yield contender.name, contender, OPENBLAS
-            if contender.blas and is_ready(MKL):
-                yield f"{contender.name} (MKL)", contender, MKL
+        names = {contender.name: OPENBLAS}
+        if contender.blas and is_ready(MKL):
+            names[f"{contender.name} (MKL)"] = MKL
+        for name, environment in names.items():
+            if contender.applies(case) and (name == OURS or re.search(case.peers, name)):
+                yield name, contender, environment
 
 
 def in_worker(
@@ -76,7 +81,19 @@ def in_worker(
         variables |= {f"{library}_NUM_THREADS": str(case.threads) for library in THREAD_LIMITS}
     request = json.dumps([function, asdict(case), *arguments])
     command = [python(environment), "-m", "bench.worker", request]
-    return subprocess.run(command, capture_output=True, text=True, env=variables, cwd=ROOT)
+    # A worker that is stopped leaves its own workers behind, which would hold a pipe open.
+    with TemporaryFile("w+") as out, TemporaryFile("w+") as errors:
+        worker = subprocess.Popen(
+            command, stdout=out, stderr=errors, env=variables, cwd=ROOT, start_new_session=True
+        )
+        try:
+            status = worker.wait()
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(worker.pid, signal.SIGKILL)
+        out.seek(0)
+        errors.seek(0)
+        return subprocess.CompletedProcess(command, status, out.read(), errors.read())
 
 
 def prepare(case: Case) -> None:

@@ -1,7 +1,7 @@
 """Runs every `python` and `bash` block of the README and of docs/, one page's blocks in order.
 
-A `text` block right after one of them must be what it prints. Blocks in any other language, such as `sh`
-for installation, are not run.
+A `text` block right after a `bash` block must be what that prints. Blocks in any other language,
+such as `sh` for installation, are not run.
 """
 
 import re

@@ -1,6 +1,6 @@
 """Sweeps and random draws, each checked against a higher-precision answer and its own `digits`.
 
-ECKART_ACCURACY_ROUNDS multiplies the number of random draws; a round takes about half a minute.
+ECKART_ACCURACY_ROUNDS multiplies the number of random draws; a round takes about 15 seconds.
 """
 
 import os
@@ -160,7 +160,7 @@ def test_data_that_is_not_gaussian(rng, texture, dtype):
 
 # Long and wide enough for a Gram matrix in integers, whose noise must not depend on the data.
 @pytest.mark.parametrize(
-    ("dtype", "rows", "columns"), [("float32", 30_000, 128), ("float64", 12_000, 300)]
+    ("dtype", "rows", "columns"), [("float32", 30_000, 128), ("float64", 16_000, 360)]
 )
 @pytest.mark.parametrize("texture", ["gaussian", *TEXTURES])
 def test_the_narrowest_gram_matrix(rng, texture, dtype, rows, columns):
@@ -202,3 +202,14 @@ def test_copied_columns_in_mixed_units_add_no_rank():
     options = {"condition": 1.3e4, "offset": 16.0, "units": 2.7e4, "weighted": True, "seed": 984}
     problem = Problem(1037, 27, spectrum="clusters", copies=8, magnitude=1.7e-64, **options)
     assert check_pca(problem, 27).rank_ == 19
+
+
+@pytest.mark.parametrize("spectrum", ["even", "clusters", "one large"])
+def test_a_gram_matrix_that_one_correction_may_not_settle(spectrum):
+    check_pca(Problem(10_000, 420, spectrum=spectrum, condition=3.0, units=30.0), 6)
+
+
+@pytest.mark.parametrize("units", [1.0, 1e6])
+@pytest.mark.parametrize("columns", [130, 131, 400])
+def test_a_small_regression_with_too_few_rows(columns, units):
+    check_regression(Problem(130, columns, offset=1.0, units=units))

@@ -1,8 +1,8 @@
 //! A head start for Cholesky QR, from the factor of a sample of the rows.
 //!
 //! The sample's triangle makes ill-conditioned columns nearly orthogonal, and its fit leaves the
-//! targets little more than their residuals. Each saves a pass over all rows. An unlucky sample
-//! costs only time, because the pass that it prepares is checked like any other.
+//! targets little more than their residuals. Each saves a pass over all rows. A sample can
+//! miss an outlier or a direction, so the pass that it prepares must show that it did no harm.
 
 use super::triangular::{self, Norms};
 use super::{Quality, TallFactor};

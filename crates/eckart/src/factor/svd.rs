@@ -156,7 +156,7 @@ const TALL_RATIO: f64 = 1.5;
 pub(super) const DIVIDE_SIZE: usize = 32;
 
 /// From this size on, bisection finds values alone more quickly than the QR iteration.
-const BISECTION_SIZE: usize = 20;
+const BISECTION_SIZE: usize = 28;
 /// From this size on, a symmetric eigenproblem and a QR factorization are quicker than one SVD.
 const SQUARING_SIZE: usize = 450;
 

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::error::{Result, expect_size};
 use crate::matrix::{
-    Data, Matrix, Mut, Operator, Order, Owned, Precision, Real, Ref, column, column_mut, narrow,
+    Data, Matrix, Mut, Operator, Order, Owned, Precision, Real, Ref, column, column_mut,
 };
 
 /// Up to this many outputs fill no more than one vector of `f64`.
@@ -94,22 +94,27 @@ impl Mapping<'_> {
 
     /// Whether no number of the map would overflow or underflow in the type `T`.
     fn fits<T: Real>(&self) -> bool {
-        let fits = |x: &f64| *x == 0.0 || (*x as f32).is_normal();
         let map_fits = || match self.map {
-            Data::F64(map) => map.0.col_iter().all(|column| column.iter().all(fits)),
+            Data::F64(map) => {
+                let lines = if map.order() == Order::RowMajor { map.transposed() } else { map };
+                lines.0.col_iter().all(|line| match line.try_as_col_major() {
+                    Some(line) => vector::fits_single(line.as_slice()),
+                    None => line.iter().all(|&x| vector::fits_single(&[x])),
+                })
+            }
             _ => true,
         };
-        T::PRECISION == Precision::Double || self.offset.iter().all(fits) && map_fits()
+        T::PRECISION == Precision::Double || vector::fits_single(self.offset) && map_fits()
     }
 
     fn packed<T: Lane>(&self) -> Result<Packed<T>> {
-        let (map, one, offset) = (self.map, T::from_f64(1.0), narrow(self.offset));
-        if let Some(view) = T::view_of(map) {
-            return Packed::new(view.0, one, Some(&offset));
+        match self.map {
+            Data::F32(map) => Packed::new(map.0, 1.0, Some(self.offset)),
+            Data::F64(map) => Packed::new(map.0, 1.0, Some(self.offset)),
+            Data::Sparse(_) => {
+                Packed::new(Standardized::copy(self.map)?.mat(), 1.0, Some(self.offset))
+            }
         }
-        let mut rounded = allocate(map.rows(), map.cols(), map.order())?;
-        Standardized::plain(map).fill(0..map.rows(), rounded.mat_mut());
-        Packed::new(rounded.mat(), one, Some(&offset))
     }
 
     fn require_finite<T: Real>(&self, values: &[T]) -> Result<()> {

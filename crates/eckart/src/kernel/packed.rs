@@ -1,7 +1,7 @@
 //! Rows times a matrix that is packed once for all of them.
 //!
-//! faer packs anew for each block of rows, needs another pass for an offset, and with AVX2 reaches
-//! about 70 % of the processor's peak where these tiles reach 85 %.
+//! faer packs anew for each block of rows, needs another pass for an offset, and with AVX2 takes
+//! 10 to 25 % longer than these tiles.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use super::Block;
 use super::lane::{Lane, lanes};
 use super::memory::prefetch;
 use crate::error::Result;
-use crate::matrix::{Mut, Order, Ref, column_mut};
+use crate::matrix::{Mut, Order, Real, Ref, column_mut};
 
 /// Terms summed in one go: their part of a panel stays in the first-level cache, and a longer sum
 /// would lose digits.
@@ -36,26 +36,32 @@ pub(super) struct Packed<T> {
 
 impl<T: Lane> Packed<T> {
     /// Packs `sign · map`.
-    pub(super) fn new(map: Ref<T>, sign: T, offset: Option<&[T]>) -> Result<Self> {
+    pub(super) fn new<S: Real>(map: Ref<S>, sign: f64, offset: Option<&[f64]>) -> Result<Self> {
         let ((terms, outputs), width) = (map.shape(), 2 * T::lanes_here());
         let length = (terms + 1) * width;
         let mut panels = Block::new(length, outputs.div_ceil(width), Order::ColumnMajor)?;
         for (panel, first) in (0..outputs).step_by(width).enumerate() {
             let (rows, last) = column_mut(panels.rows(length), panel).split_at_mut(terms * width);
             let span = first..outputs.min(first + width);
-            for (row, values) in
-                rows.chunks_exact_mut(width).zip(map.get(.., span.clone()).row_iter())
-            {
-                match values.try_as_row_major() {
-                    Some(values) => {
-                        row.iter_mut().zip(values.as_slice()).for_each(|(x, &y)| *x = sign * y)
-                    }
-                    None => row.iter_mut().zip(values.iter()).for_each(|(x, &y)| *x = sign * y),
+            let part = map.get(.., span.clone());
+            let round = |(x, y): (&mut T, &S)| *x = T::from_f64(sign * y.to_f64());
+            match (part.try_as_row_major(), part.try_as_col_major()) {
+                (Some(part), _) => {
+                    (rows.chunks_exact_mut(width).zip(part.row_iter())).for_each(|(row, values)| {
+                        row.iter_mut().zip(values.as_slice()).for_each(round)
+                    })
                 }
+                (_, Some(part)) => part.col_iter().enumerate().for_each(|(j, values)| {
+                    rows.chunks_exact_mut(width)
+                        .map(|row| &mut row[j])
+                        .zip(values.as_slice())
+                        .for_each(round)
+                }),
+                _ => (rows.chunks_exact_mut(width).zip(part.row_iter()))
+                    .for_each(|(row, values)| row.iter_mut().zip(values.iter()).for_each(round)),
             }
-            offset
-                .iter()
-                .for_each(|offset| last[..span.len()].copy_from_slice(&offset[span.clone()]));
+            let offset = offset.map_or(&[][..], |offset| &offset[span]);
+            last.iter_mut().zip(offset).for_each(|(x, &y)| *x = T::from_f64(y));
         }
         Ok(Self { panels, terms, outputs, has_offset: offset.is_some() })
     }

@@ -127,6 +127,14 @@ pub(crate) fn all_finite<T: Real>(x: &[T]) -> bool {
     if x.len() < SHORT { work() } else { vectorized(work) }
 }
 
+/// Whether every entry is zero or in the normal range of `f32`.
+pub(super) fn fits_single(x: &[f64]) -> bool {
+    let (least, most) = (f64::from(f32::MIN_POSITIVE), f64::from(f32::MAX));
+    let fits = move |x: f64| (x == 0.0) | (x.abs() >= least) & (x.abs() <= most);
+    let work = move || x.iter().fold(0, |misfits, &x| misfits | u64::from(!fits(x))) == 0;
+    if x.len() < SHORT { work() } else { vectorized(work) }
+}
+
 /// The Euclidean norm, also where the squares would overflow or underflow.
 pub(crate) fn norm(x: &[f64]) -> f64 {
     let squares = dot(x, x);

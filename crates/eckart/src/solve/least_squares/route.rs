@@ -20,7 +20,7 @@ const NARROW_RIDGE: usize = 256;
 pub(crate) enum Spectrum {
     None,
     Values,
-    /// A triangle that has them, where the route has one; otherwise the values.
+    /// A matrix that has them, where the route has one; otherwise the values.
     Deferred,
 }
 
@@ -65,11 +65,12 @@ impl Problem {
         if !small && let Some(solution) = sparse::solve(self, rows, rounding)? {
             return Ok((solution, None));
         }
-        let too_wide = features > count && (!small || self.ridge > 0.0 && features > NARROW_RIDGE);
+        let cheap = is_small_decomposition(count, rows.width());
+        let narrow = if self.ridge > 0.0 { features <= NARROW_RIDGE } else { cheap };
+        let too_wide = features + usize::from(self.intercept) > count && !(small && narrow);
         if too_wide && let Some(solution) = wide::solve(self, rows, rounding)? {
             return Ok((solution, None));
         }
-        let cheap = is_small_decomposition(count, rows.width());
         let keep = keep && cheap;
         let reduced = match keep || cheap && self.spectrum != Spectrum::None {
             true => Reduced::new(rows, rounding, keep || self.intercept, 0.0, Quality::Final)?,

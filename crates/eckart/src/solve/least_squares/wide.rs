@@ -59,7 +59,15 @@ pub(super) fn solve(problem: Problem, rows: Rows, rounding: Rounding) -> Result<
         solution.standard_errors = problem.statistics.then(undefined);
     }
     if problem.spectrum != Spectrum::None {
-        solution.singular_values = Some(singular_values(r, &extra, ridge, scale)?);
+        let mut reached = without_fill(r, &extra, ridge)?;
+        if problem.spectrum == Spectrum::Deferred && ridge == 0.0 {
+            vector::scale(reached.values_mut(), scale.recip());
+            solution.triangle = Some(reached);
+        } else {
+            let own = |value: &f64| vector::other_leg(*value, ridge.sqrt()) / scale;
+            solution.singular_values =
+                Some(svd(reached, Vectors::None)?.values.iter().map(own).collect());
+        }
     }
     Ok(Some(solution))
 }
@@ -106,12 +114,11 @@ fn extra_rows(rows: Rows, intercept: bool, ridge: f64) -> Result<Matrix> {
     Matrix::stack(penalty.mat(), fill.mat())
 }
 
-/// The features' own singular values: those of the factor, with the extra rows taken out again.
-fn singular_values(r: Ref, extra: &Matrix, ridge: f64, scale: f64) -> Result<Vec<f64>> {
+/// The factor with the filled-in directions taken out again.
+fn without_fill(r: Ref, extra: &Matrix, ridge: f64) -> Result<Matrix> {
     let fill = extra.mat().get(if ridge > 0.0 { r.nrows() } else { 0 }.., ..);
     let mut reached = Matrix::copy_of(r)?;
     let along = multiply(r, fill.transpose())?;
     multiply_into(reached.mat_mut(), Update::Subtract, along.mat(), fill)?;
-    let values = svd(reached, Vectors::None)?.values;
-    Ok(values.into_iter().map(|value| vector::other_leg(value, ridge.sqrt()) / scale).collect())
+    Ok(reached)
 }

@@ -108,8 +108,9 @@ impl<'a> Shape<'a> {
         self.entries() * (self.short as f64 / speed + reads * READ) + top_eigen(self.short, count)
     }
 
-    /// The correction of a rough Gram matrix on `count` vectors.
+    /// The correction of a rough Gram matrix on `count` vectors. Its eigenproblem is charged in
+    /// full, because it is on flat spectra that a correction must still not lose.
     pub(super) fn correction(self, count: usize) -> f64 {
-        self.entries() * (4.2 * count as f64 + 1.5 * READ) + top_eigen(self.short, count)
+        self.entries() * (4.2 * count as f64 + 1.5 * READ) + dense_top_eigen(self.short, count)
     }
 }

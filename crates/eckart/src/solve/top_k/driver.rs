@@ -18,6 +18,9 @@ use crate::kernel::{Columns, Gram, Moments, Standardized, ViewOperator, vector};
 use crate::matrix::{Checked, Matrix, Operator, Precision, Ref, Rows, Transposed};
 use crate::solve::Reduced;
 
+/// What two corrections leave is due to a gap so small that a third is unlikely to help.
+const MOST_CORRECTIONS: usize = 2;
+
 impl Leading {
     /// The triplets of some rows: centred or not, and with `standardize` scaled to unit variance.
     pub(crate) fn of_rows(
@@ -188,10 +191,11 @@ impl Leading {
                 _ => Arithmetic::Double,
             };
             let mut leading = if plan.corrected { None } else { gram.leading(wanted, goal)? };
-            if leading.is_none()
-                && shape.correction(corrected_span(wanted)) < shape.gram(wanted, next)
-            {
-                leading = gram.corrected(a, wanted, goal)?;
+            if leading.is_none() {
+                let affordable =
+                    shape.gram(wanted, next) / shape.correction(corrected_span(wanted));
+                leading =
+                    gram.corrected(a, wanted, goal, (affordable as usize).min(MOST_CORRECTIONS))?;
             }
             if let Some(leading) = leading {
                 return Ok(Self { passes: leading.passes + passes, ..leading });

@@ -123,6 +123,7 @@ impl Goal {
             tolerance: self.tolerance,
             arithmetic,
             most_passes: self.most_passes.unwrap_or((5 * short).max(1000)),
+            has_rival: false,
             pass_cost: shape.map_or(1e6 + 1e3 * long as f64, Shape::pass),
         }
     }

@@ -11,7 +11,7 @@ use crate::accuracy::Method;
 use crate::error::Result;
 use crate::factor::{Vectors, symmetric_eigen};
 use crate::kernel::{Standardized, Update, multiply, multiply_into, vector};
-use crate::matrix::Operator;
+use crate::matrix::{Matrix, Operator};
 
 /// The share of the tolerance that the small eigenproblem may use.
 const EIGEN_SHARE: f64 = 0.25;
@@ -51,34 +51,49 @@ impl RoundedGram {
     /// span of its leading eigenvectors `V`.
     ///
     /// The error left is `(I − VVᵀ) E (I − VVᵀ)`. It meets only the small part of each new
-    /// eigenvector that lies outside `V`, so its effect is of second order.
+    /// eigenvector that lies outside `V`, so its effect is of second order. Each further one of the
+    /// `rounds` shrinks that part again.
     pub(super) fn corrected(
         mut self,
         a: &Standardized,
         count: usize,
         goal: Goal,
+        rounds: usize,
     ) -> Result<Option<Leading>> {
         let span = corrected_span(count);
-        if span >= self.matrix.rows() {
-            return Ok(None);
+        for round in (1..=rounds).filter(|_| span < a.width()) {
+            let rough = largest_pairs(&self.matrix, span, goal.tolerance.sqrt() / 1e3)?.first(span);
+            let error_norm = self.error_beyond(&rough.values, &rough.vectors);
+            // Otherwise an eigenvector that belongs among the leading ones might lie outside `V`.
+            if rough.values[count - 1] - rough.values[span - 1] <= 2.0 * error_norm {
+                break;
+            }
+            self.make_exact(a, &rough.vectors)?;
+            let pairs = Ritz {
+                passes: 1 + round,
+                ..self.pairs_near(&rough.vectors, error_norm, count, goal)?
+            };
+            if let Some(leading) = Leading::from_squares(pairs, count, goal, Method::CorrectedGram)
+            {
+                return Ok(Some(leading));
+            }
         }
-        let rough = largest_pairs(&self.matrix, span, goal.tolerance.sqrt() / 1e3)?;
-        let error_norm = self.error_beyond(&rough.values[..span]);
-        // Otherwise an eigenvector that belongs among the leading ones might lie outside `V`.
-        if rough.values[count - 1] - rough.values[span - 1] <= 2.0 * error_norm {
-            return Ok(None);
-        }
-        let v = rough.vectors.first_columns(span);
+        Ok(None)
+    }
 
-        // With `D = −E V`, adding `F Vᵀ + V Fᵀ` for `F = D − V (VᵀD)/2` adds `D` to the product with `V`.
+    /// With `D = −E V`, adding `F Vᵀ + V Fᵀ` for `F = D − V (VᵀD)/2` adds `D` to the product with `V`.
+    fn make_exact(&mut self, a: &Standardized, v: &Matrix) -> Result<()> {
         let mut f = a.apply_gram(v.view())?;
         multiply_into(f.mat_mut(), Update::Subtract, self.matrix.mat(), v.mat())?;
         let mut inside = multiply(v.mat().transpose(), f.mat())?;
         vector::scale(inside.values_mut(), 0.5);
         multiply_into(f.mat_mut(), Update::Subtract, v.mat(), inside.mat())?;
         multiply_into(self.matrix.mat_mut(), Update::Add, f.mat(), v.mat().transpose())?;
-        multiply_into(self.matrix.mat_mut(), Update::Add, v.mat(), f.mat().transpose())?;
+        multiply_into(self.matrix.mat_mut(), Update::Add, v.mat(), f.mat().transpose())
+    }
 
+    /// The leading pairs of a matrix that is exact on `v`, and has an error of this norm beyond it.
+    fn pairs_near(&self, v: &Matrix, error_norm: f64, count: usize, goal: Goal) -> Result<Ritz> {
         let mut pairs =
             largest_pairs(&self.matrix, count, EIGEN_SHARE * goal.tolerance)?.first(count);
         let mut outside = pairs.vectors.clone();
@@ -94,7 +109,7 @@ impl RoundedGram {
             pairs.errors[i] += error_norm * leak * leak + rounding;
             pairs.gaps[i] -= error_norm;
         }
-        Ok(Leading::from_squares(Ritz { passes: 2, ..pairs }, count, goal, Method::CorrectedGram))
+        Ok(pairs)
     }
 }
 

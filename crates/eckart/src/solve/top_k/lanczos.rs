@@ -68,6 +68,8 @@ pub(super) struct Lanczos<'a> {
     /// The precision in which the operator multiplies.
     pub(super) arithmetic: Precision,
     pub(super) most_passes: usize,
+    /// Whether another route takes over when those run out, so that it pays to give up early.
+    pub(super) has_rival: bool,
     /// In the units of the cost model.
     pub(super) pass_cost: f64,
 }
@@ -136,7 +138,7 @@ impl Lanczos<'_> {
         if affordable >= self.most_passes {
             return self.run();
         }
-        self.most_passes = affordable;
+        (self.most_passes, self.has_rival) = (affordable, true);
         match self.run() {
             Err(Error::NoConvergence(_)) => Ok(None),
             result => result,
@@ -190,6 +192,22 @@ impl Lanczos<'_> {
         (MARGIN * self.tolerance * value.abs()).max(floor * norm)
     }
 
+    /// The fewest passes that the last of the largest values still needs, by Chebyshev's bound.
+    /// Values that have not converged overstate the gaps, so this errs on the hopeful side.
+    fn passes_needed(&self, small: &Small, norm: f64) -> f64 {
+        /// Convergence speeds up as the neighbours converge too.
+        const ACCELERATION: f64 = 1.3;
+        let (last, values) = (self.count - 1, &small.values);
+        let is_top =
+            matches!(self.process, Process::Squared(_) | Process::Symmetric(_, Which::Largest));
+        if !is_top || values.len() < self.count + 2 * self.block {
+            return 0.0;
+        }
+        let (unwanted, least) = (values[last + self.block], values[values.len() - 1]);
+        let gain = (1.0 + 2.0 * (values[last] - unwanted) / (unwanted - least)).acosh();
+        (small.residuals[last] / self.allowed(values[last], norm)).ln() / (ACCELERATION * gain)
+    }
+
     /// The most copies of any value but the last, of which more would change nothing.
     fn largest_cluster(&self, ritz: &Ritz) -> usize {
         let close = |a: f64, b: f64| (a - b).abs() <= CLUSTER_WIDTH * self.allowed(a, ritz.norm);
@@ -226,7 +244,8 @@ impl Lanczos<'_> {
             if pending.is_empty() {
                 return self.verified(&basis, &small, norm, passes + 1);
             }
-            if out_of_passes {
+            let remaining = self.most_passes.saturating_sub(passes) as f64;
+            if out_of_passes || self.has_rival && self.passes_needed(&small, norm) > remaining {
                 let relative =
                     |&i: &usize| small.residuals.get(i).map_or(1.0, |r| r / small.values[i].abs());
                 return Err(Error::NoConvergence(format!(

@@ -109,22 +109,29 @@ impl RoundedGram {
     pub(super) fn error_along(&self, v: &[f64], square: f64, largest: f64) -> f64 {
         let through_rows = vector::weighted_norm(v, &self.noise)
             * (vector::norm(&self.column_norms) + DEVIATIONS * self.with_shift(largest));
-        let through_columns = self.with_shift(square) * self.noise_norm();
+        let through_columns = self.with_shift(square)
+            * (vector::norm(&self.noise) + DEVIATIONS * vector::max_abs(&self.noise));
         self.rounding_along(v, self.arithmetic) + through_rows.hypot(through_columns)
     }
 
-    /// The norm of `E` on the space that the eigenvectors of these leading eigenvalues leave.
-    pub(super) fn error_beyond(&self, squares: &[f64]) -> f64 {
-        let (whole, most) = (vector::norm(&self.column_norms), vector::max_abs(&self.column_norms));
-        let rest = vector::other_leg(whole, vector::sum(squares).max(0.0).sqrt());
+    /// The norm of `E` on the space that these leading eigenpairs leave.
+    pub(super) fn error_beyond(&self, squares: &[f64], vectors: &Matrix) -> f64 {
+        /// Covers the rounding in a difference of squares.
+        const SLACK: f64 = 1e-12;
+        let share_outside =
+            |j: usize| (1.0 + SLACK - vector::norm(&vectors.row(j)).powi(2)).max(0.0).sqrt();
+        let outside: Vec<f64> = (0..vectors.rows()).map(share_outside).collect();
+        // The Frobenius norm of a diagonal matrix on that space, and a bound on its 2-norm.
+        let norms = |diagonal: &[f64]| {
+            let whole = vector::weighted_norm(diagonal, &outside);
+            (whole, whole.min(vector::max_abs(diagonal)))
+        };
+        let ((whole, most), (noise, most_noise)) = (norms(&self.column_norms), norms(&self.noise));
+        let kept = vector::sum(squares).max(0.0).sqrt();
+        let rest = vector::other_leg(vector::norm(&self.column_norms), kept);
         let next = self.with_shift(squares[squares.len() - 1]);
-        let noise = next * self.noise_norm() + rest * vector::max_abs(&self.noise);
+        let noise = next * (noise + DEVIATIONS * most_noise) + rest * most_noise;
         2.0 * (self.arithmetic.entry_error() * whole * most + noise)
-    }
-
-    /// `‖Δᵀ u‖` for a unit vector.
-    fn noise_norm(&self) -> f64 {
-        vector::norm(&self.noise) + DEVIATIONS * vector::max_abs(&self.noise)
     }
 
     /// The most that the singular value with this square was before the means were taken out.
