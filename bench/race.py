@@ -1,10 +1,10 @@
 """Runs the contenders of a case one after another, and keeps their results on disk."""
 
 import json
+import math
 import os
 import re
 import signal
-import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -33,6 +33,7 @@ class Result:
     memory: int | None = None
     right: bool = False
     failure: str = ""
+    record: float | None = None  # the lowest time so far, which chooses the rival
 
 
 Results = dict[str, Result]
@@ -58,9 +59,10 @@ def save(case: Case, results: Results) -> None:
 
 
 def fastest_right_peer(results: Results) -> tuple[str, float] | None:
-    times = {name: r.seconds for name, r in results.items() if r.right and r.seconds}
-    peers = [(name, seconds) for name, seconds in times.items() if name != OURS]
-    return min(peers, key=lambda peer: peer[1], default=None)
+    """The holder of the record, with its latest time."""
+    peers = [(name, r.seconds) for name, r in results.items() if r.right and r.seconds]
+    rivals = [peer for peer in peers if peer[0] != OURS]
+    return min(rivals, key=lambda peer: results[peer[0]].record or peer[1], default=None)
 
 
 def entrants(case: Case) -> Iterator[Entrant]:
@@ -142,6 +144,8 @@ def final(case: Case, rounds: int, effort: Effort) -> None:
         [time_one(case, entrant, LONGEST_CALL, effort) for entrant in pair] for _ in range(rounds)
     ]
     for (name, _, _), own in zip(pair, zip(*runs, strict=True), strict=True):
-        times = [result.seconds for result in own if result.seconds]
-        results[name] = replace(own[-1], seconds=statistics.median(times) if times else None)
+        # A busy host only ever adds time, so the best round is the truest.
+        best, before = min(own, key=lambda run: run.seconds or math.inf), results.get(name)
+        times = [best.seconds, before and (before.record or before.seconds)]
+        results[name] = replace(best, record=min(filter(None, times), default=None))
     save(case, results)

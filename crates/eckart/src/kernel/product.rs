@@ -24,6 +24,8 @@ const PACKED_COLUMNS: usize = 192;
 const SHORT: usize = 24;
 /// Up to this size, a triangle stays in cache while our tiles substitute with it.
 const SMALL_TRIANGLE: usize = 256;
+/// A matrix of more entries than this is not in cache when a product starts.
+const CACHED_ENTRIES: usize = 1 << 20;
 /// Rows that one step of a threaded product takes.
 const STEP_ROWS: usize = 1536;
 
@@ -130,15 +132,29 @@ pub(crate) fn multiply_into(mut out: Mut, update: Update, left: Ref, right: Ref)
                 out[(i, j)] = old + update.sign() * sum[(i, j)];
             }
         }
-    } else if flops < super::threads::PARALLEL_FLOPS {
+    } else if flops < super::threads::PARALLEL_FLOPS || inner == 0 {
         product(out, update, left, right);
     } else if cols <= NARROW {
+        // Memory delivers only a few columns side by side at full speed.
+        let from_memory = cols <= 8 && left.row_stride() == 1 && rows * inner > CACHED_ENTRIES;
+        let group = if from_memory { 8 } else { inner };
         let step = (rows / 16).next_multiple_of(48).clamp(48, STEP_ROWS);
         Split::new(rows, step, flops / rows as f64, 0).write(
             out,
             || Ok(()),
-            |(), part, out| {
-                product(out, update, left.subrows(part.start, part.len()), right);
+            |(), part, mut out| {
+                let left = left.subrows(part.start, part.len());
+                for first in (0..inner).step_by(group) {
+                    let terms = first..inner.min(first + group);
+                    let update =
+                        if first > 0 && update == Update::Set { Update::Add } else { update };
+                    product(
+                        out.rb_mut(),
+                        update,
+                        left.get(.., terms.clone()),
+                        right.get(terms, ..),
+                    );
+                }
                 Ok(())
             },
         )?;
