@@ -135,35 +135,37 @@ pub(crate) fn multiply_into(mut out: Mut, update: Update, left: Ref, right: Ref)
     } else if flops < super::threads::PARALLEL_FLOPS || inner == 0 {
         product(out, update, left, right);
     } else if cols <= NARROW {
-        // Memory delivers only a few columns side by side at full speed.
-        let from_memory = cols <= 8 && left.row_stride() == 1 && rows * inner > CACHED_ENTRIES;
-        let group = if from_memory { 8 } else { inner };
-        let step = (rows / 16).next_multiple_of(48).clamp(48, STEP_ROWS);
-        Split::new(rows, step, flops / rows as f64, 0).write(
-            out,
-            || Ok(()),
-            |(), part, mut out| {
-                let left = left.subrows(part.start, part.len());
-                for first in (0..inner).step_by(group) {
-                    let terms = first..inner.min(first + group);
-                    let update =
-                        if first > 0 && update == Update::Set { Update::Add } else { update };
-                    product(
-                        out.rb_mut(),
-                        update,
-                        left.get(.., terms.clone()),
-                        right.get(terms, ..),
-                    );
-                }
-                Ok(())
-            },
-        )?;
+        narrow_product(out, update, left, right, flops)?;
     } else if cols >= PACKED_COLUMNS && out.row_stride() == 1 && f64::lanes_here() == 4 {
         packed_product(out, update, left, right)?;
     } else {
         with_threads(flops, |par| faer_product(out, update, left, right, par));
     }
     Ok(())
+}
+
+/// Shares the rows of `left` among the threads.
+fn narrow_product(out: Mut, update: Update, left: Ref, right: Ref, flops: f64) -> Result<()> {
+    /// Memory delivers only so many columns side by side at full speed. With more than as many on
+    /// the right, arithmetic hides that.
+    const STREAMS: usize = 8;
+    let (rows, inner) = left.shape();
+    let from_memory = left.row_stride() == 1 && rows * inner > CACHED_ENTRIES;
+    let group = if from_memory && right.ncols() <= STREAMS { STREAMS } else { inner };
+    let later = if update == Update::Set { Update::Add } else { update };
+    let step = (rows / 16).next_multiple_of(48).clamp(48, STEP_ROWS);
+    Split::new(rows, step, flops / rows as f64, 0).write(
+        out,
+        || Ok(()),
+        |(), part, mut out| {
+            for first in (0..inner).step_by(group) {
+                let terms = first..inner.min(first + group);
+                let (left, right) = (left.get(part.clone(), terms.clone()), right.get(terms, ..));
+                product(out.rb_mut(), if first == 0 { update } else { later }, left, right);
+            }
+            Ok(())
+        },
+    )
 }
 
 /// Packs a piece of `left` at a time, and shares the columns of `right` among the threads.

@@ -36,6 +36,7 @@ pub(crate) struct Standardized<'a> {
     pub(crate) columns: Columns,
     pub(super) ones: bool,
     pub(crate) transposed: bool,
+    /// See [`Self::knowing_norm`].
     pub(super) has_small_means: bool,
     pub(super) regrouped: Arc<OnceLock<Option<Regrouped>>>,
 }
