@@ -10,7 +10,7 @@ use faer::prelude::{Reborrow, ReborrowMut};
 use super::support::{cubed, scratch};
 use super::{finished, read_right_side, triangular};
 use crate::error::{Error, Input, Result};
-use crate::kernel::{Update, multiply_into, vector, widen, with_threads};
+use crate::kernel::{Update, accumulator, multiply_into, vector, widen, with_threads};
 use crate::matrix::{Data, Matrix, Mut, Precision, Real, Ref, View};
 
 /// `P A = L U` for a square matrix, with `L` unit lower triangular and `U` upper triangular.
@@ -89,7 +89,9 @@ impl Factors {
             size if size < EXTREME.recip() => vector::normalizer(size),
             _ => 1.0,
         };
-        vector::scale(packed.values_mut(), scale);
+        if scale != 1.0 {
+            vector::scale(packed.values_mut(), scale);
+        }
         let (rows, swaps) =
             if n <= SMALL { eliminate(&mut packed) } else { eliminate_in_blocks(&mut packed)? };
         // Everything after a pivot of zero is NaN; anything else that is not finite has overflowed.
@@ -123,13 +125,12 @@ impl Factors {
     fn inverse(&self, precision: Precision) -> Result<Matrix> {
         self.check_invertible()?;
         let n = self.rows.len();
-        let mut x = Matrix::identity(n, n)?;
+        let mut x = accumulator(n, n)?;
+        (0..n).for_each(|j| x[(j, j)] = self.scale);
         invert_unit_lower(self.packed.mat(), x.mat_mut())?;
         triangular::solve(self.packed.mat(), x.mat_mut());
-        let mut inverse = Matrix::zeros(n, n)?;
-        (0..n)
-            .for_each(|j| vector::add_scaled(inverse.col_mut(self.rows[j]), self.scale, x.col(j)));
-        finished(inverse, precision, "the inverse")
+        x.move_columns(self.rows.clone());
+        finished(x, precision, "the inverse")
     }
 
     /// The determinant as `fraction · 2^exponent`.
@@ -192,7 +193,7 @@ pub(super) fn solve_unit_lower(l: Ref, b: Mut) {
     with_threads(flops, |par| solve_unit_lower_triangular_in_place(l, b, par));
 }
 
-/// [`solve_unit_lower`] for the identity, skipping the zeros above its diagonal.
+/// [`solve_unit_lower`] for a multiple of the identity, skipping the zeros above its diagonal.
 fn invert_unit_lower(l: Ref, identity: Mut) -> Result<()> {
     const LEAF: usize = 48;
     if l.nrows() <= LEAF {

@@ -141,9 +141,7 @@ pub(crate) fn sort_descending<const N: usize>(values: &mut [f64], mut matrices: 
             .fold(i, |best, j| if values[j] > values[best] { j } else { best });
         values.swap(i, j);
         for matrix in matrices.iter_mut().filter(|matrix| i < j && j < matrix.cols()) {
-            let rows = matrix.rows();
-            let (before, after) = matrix.values_mut().split_at_mut(j * rows);
-            before[i * rows..][..rows].swap_with_slice(&mut after[..rows]);
+            matrix.swap_columns(i, j);
         }
     }
 }

@@ -14,8 +14,8 @@ use super::support::{check_range, cubed, holds, norm_agrees, normalize, read_sym
 use super::tridiagonal::Tridiagonal;
 use super::{Triangle, Vectors};
 use crate::error::{Error, Result};
-use crate::kernel::{Standardized, allocate, vector, with_threads};
-use crate::matrix::{Data, Matrix, Order, Real, View, narrow};
+use crate::kernel::{Standardized, vector, with_threads};
+use crate::matrix::{Data, Matrix, Real, View, narrow};
 
 /// `A = Z Λ Zᵀ` for a symmetric matrix, with `Z` orthogonal and the eigenvalues descending.
 ///
@@ -137,13 +137,13 @@ pub(super) fn by_tridiagonal(a: &Matrix, count: usize) -> Result<Option<Pairs>> 
             return Ok(Some(pairs));
         }
     }
-    let (values, all) = divide_and_conquer(&diagonal, &off_diagonal)?;
+    let (values, mut z) = divide_and_conquer(&diagonal, &off_diagonal)?;
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_by(|&i, &j| values[j].total_cmp(&values[i]));
-    let mut z = allocate(a.rows(), count, Order::ColumnMajor)?;
-    (0..count).for_each(|j| z.col_mut(j).copy_from_slice(all.col(order[j])));
-    drop(all);
-    checked(order.iter().map(|&i| values[i]).collect(), z)
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &j)| places[j] = place);
+    z.move_columns(places);
+    checked(order.iter().map(|&i| values[i]).collect(), z.first_columns(count))
 }
 
 /// faer's decomposition, if it converges and passes its check.

@@ -147,7 +147,10 @@ impl Operator for Standardized<'_> {
 
     fn apply(&self, x: View) -> Result<Matrix> {
         expect_size("the number of rows to multiply", x.rows(), self.width())?;
-        self.times(None, x.0)
+        match self.as_view().filter(|_| x.cols() <= FEW_VECTORS) {
+            Some(rows) => multiply(rows, Matrix::copy_of(x.0)?.mat()),
+            None => self.times(None, x.0),
+        }
     }
 
     fn apply_transpose(&self, x: View) -> Result<Matrix> {

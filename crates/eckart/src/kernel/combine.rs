@@ -4,9 +4,10 @@
 use std::array::from_fn;
 
 use faer::prelude::ReborrowMut;
-use pulp::{Arch, Scalar, Simd, WithSimd};
+use pulp::{Scalar, Simd, WithSimd};
 
 use super::memory::{Ahead, Prefetcher};
+use super::simd::arch;
 use crate::matrix::{Mut, Ref};
 
 /// Columns of `x` that are read side by side; the hardware follows only so many streams.
@@ -17,7 +18,7 @@ pub(super) fn combine(out: Mut, x: Ref, coefficients: Ref, sign: f64, ahead: Ahe
     assert!(out.row_stride() == 1 && x.row_stride() == 1 && x.ncols() == coefficients.nrows());
     assert!(out.shape() == (x.nrows(), coefficients.ncols()));
     let x = (x.as_ptr(), x.col_stride());
-    Arch::new().dispatch(Tiles::<false> { out, x, coefficients, factors: &[sign], ahead });
+    arch().dispatch(Tiles::<false> { out, x, coefficients, factors: &[sign], ahead });
 }
 
 /// `out ← out · triangle⁻¹` for an upper triangle, given the reciprocals of its diagonal.
@@ -26,7 +27,7 @@ pub(super) fn substitute(mut out: Mut, triangle: Ref, reciprocals: &[f64]) {
     assert!(triangle.shape() == (out.ncols(), out.ncols()));
     let x = (out.rb_mut().as_ptr_mut().cast_const(), out.col_stride());
     let (coefficients, ahead) = (triangle, Ahead::default());
-    Arch::new().dispatch(Tiles::<true> { out, x, coefficients, factors: reciprocals, ahead });
+    arch().dispatch(Tiles::<true> { out, x, coefficients, factors: reciprocals, ahead });
 }
 
 struct Tiles<'a, const SOLVE: bool> {
@@ -47,6 +48,7 @@ impl<const SOLVE: bool> WithSimd for Tiles<'_, SOLVE> {
         match self.out.ncols() {
             ..=2 if !SOLVE => self.cover::<S, 6, 1>(simd),
             3 | 4 | 7 | 8 if !SOLVE => self.cover::<S, 2, 4>(simd),
+            _ if S::REGISTER_COUNT >= 32 && !SOLVE => self.cover::<S, 4, 6>(simd),
             // Twelve sums leave a register spare, without which the compiler spills one.
             _ => self.cover::<S, 2, 6>(simd),
         }

@@ -1,7 +1,7 @@
 //! Copying a rectangle of the input into a block, standardizing it on the way.
 
 use super::memory::Ahead;
-use super::vectorized;
+use super::simd::{inlined, vectorized};
 use crate::matrix::{Mut, Real, Ref};
 
 /// Entry `(i, j)` becomes `((entry − origin[j]) − rest[j]) · scale[j] · roots[i]`.
@@ -78,20 +78,45 @@ fn copy_lines<S: Real, T: Real, L: Copy, P: Copy>(
     let convert = |value: S, line: L, place: P| T::from_f64(rule(value.to_f64(), line, place));
     let whole = if step == 1 { 0 } else { length / RUN * RUN };
     let mut prefetcher = ahead.spread_over(whole / RUN * lines);
-    // SAFETY: both matrices are `length × lines`, and every place and line is below those.
+    #[cfg(target_arch = "x86_64")]
+    let in_squares =
+        line_step == 1 && lines >= RUN && matches!(super::simd::arch(), pulp::Arch::V4(_));
+    // SAFETY: both matrices are `length × lines`, and every place and line is below those. Squares
+    // are read only with AVX-512.
     unsafe {
         // Crossing the source a few places at a time reads each of its cache lines only once.
         for first in (0..whole).step_by(RUN) {
             let mut places = [of_place(first); RUN];
             (0..RUN).for_each(|k| places[k] = of_place(first + k));
-            for line in 0..lines {
-                let ((from, to), line) = (starts(line), of_line(line));
-                let mut run = [T::default(); RUN];
-                for k in 0..RUN {
-                    run[k] = convert(*from.offset((first + k) as isize * step), line, places[k]);
+            let mut write = inlined(
+                #[inline(always)]
+                |line: usize, values: [f64; RUN]| {
+                    let (to, line, mut run) = (starts(line).1, of_line(line), [T::default(); RUN]);
+                    for k in 0..RUN {
+                        run[k] = T::from_f64(rule(values[k], line, places[k]));
+                    }
+                    to.add(first).cast::<[T; RUN]>().write_unaligned(run);
+                    prefetcher.step();
+                },
+            );
+            let top = |line: usize| starts(line).0.offset(first as isize * step);
+            #[cfg(target_arch = "x86_64")]
+            if in_squares {
+                // The last square overlaps the one before it.
+                for left in (0..lines).step_by(RUN).map(|left| left.min(lines - RUN)) {
+                    let square = super::x86::read_transposed(top(left), step);
+                    for k in 0..RUN {
+                        write(left + k, square[k]);
+                    }
                 }
-                to.add(first).cast::<[T; RUN]>().write_unaligned(run);
-                prefetcher.step();
+                continue;
+            }
+            for line in 0..lines {
+                let mut values = [0.0; RUN];
+                for k in 0..RUN {
+                    values[k] = (*top(line).offset(k as isize * step)).to_f64();
+                }
+                write(line, values);
             }
         }
         for first in (whole..length).step_by(STRETCH) {

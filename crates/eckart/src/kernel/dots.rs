@@ -5,13 +5,14 @@
 
 use std::array::from_fn;
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
-use super::lane::{Lane, lanes};
+use super::lane::{Lane, lanes, tile_totals};
 use super::memory::{Ahead, Prefetcher};
+use super::simd::arch;
 use crate::matrix::{Mut, Ref};
 
-/// Bytes of a column that one tile reads: its seven columns then fit the first-level cache.
+/// Bytes of a column that one tile reads: its columns then fit the first-level cache.
 pub(super) const RUN_BYTES: usize = 3072;
 /// Columns that stay in the second-level cache while the other side's columns pass by.
 const PANEL: usize = 60;
@@ -32,7 +33,7 @@ impl<T: Lane> Dots<'_, T> {
         assert!(self.x.row_stride() == 1 && self.y.row_stride() == 1);
         assert!(self.x.nrows() == self.y.nrows());
         assert!(self.out.shape() == (self.x.ncols(), self.y.ncols()));
-        Arch::new().dispatch(self);
+        arch().dispatch(self);
     }
 
     #[inline(always)]
@@ -106,6 +107,9 @@ impl<T: Lane> WithSimd for Dots<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) {
         match self.y.ncols() {
             ..=2 => self.float_tiles::<S, 6, 1>(simd),
+            // A larger tile asks less of the second-level cache, which limits wide vectors.
+            5 | 6 | 9.. if S::REGISTER_COUNT >= 32 => self.float_tiles::<S, 4, 6>(simd),
+            _ if S::REGISTER_COUNT >= 32 => self.float_tiles::<S, 6, 4>(simd),
             _ => self.float_tiles::<S, 3, 4>(simd),
         }
     }
@@ -124,7 +128,7 @@ unsafe fn dot_tile<S: Simd, T: Lane, const I: usize, const J: usize>(
 ) -> [[f64; J]; I] {
     let zero = T::splat(simd, T::default());
     let mut sums = [[zero; J]; I];
-    let mut totals = [[0.0; J]; I];
+
     let vectors = length / lanes::<S, T>();
     // SAFETY: every read ends at or before `length`.
     unsafe {
@@ -141,9 +145,7 @@ unsafe fn dot_tile<S: Simd, T: Lane, const I: usize, const J: usize>(
             }
             prefetcher.step();
         }
-        for i in 0..I {
-            totals[i] = T::totals(simd, sums[i]);
-        }
+        let mut totals = tile_totals::<S, T, I, J>(simd, sums);
         for at in vectors * lanes::<S, T>()..length {
             for i in 0..I {
                 for j in 0..J {
@@ -151,6 +153,6 @@ unsafe fn dot_tile<S: Simd, T: Lane, const I: usize, const J: usize>(
                 }
             }
         }
+        totals
     }
-    totals
 }

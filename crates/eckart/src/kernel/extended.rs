@@ -4,7 +4,9 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
+
+use super::simd::arch;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Extended {
@@ -89,7 +91,7 @@ impl Mul for Extended {
 
 /// `Σ xᵢ · (highᵢ + lowᵢ)`.
 pub(super) fn dot(x: &[f64], high: &[f64], low: &[f64]) -> Extended {
-    Arch::new().dispatch(Dot([x, high, low]))
+    arch().dispatch(Dot([x, high, low]))
 }
 
 struct Dot<'a>([&'a [f64]; 3]);

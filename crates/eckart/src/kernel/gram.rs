@@ -4,7 +4,7 @@ use faer::prelude::{Reborrow, ReborrowMut};
 
 use super::dots::{Dots, RUN_BYTES};
 use super::lane::Lane;
-use super::memory::Ahead;
+use super::memory::{Ahead, accumulator};
 use super::product::{add_matrix, add_squares, faer_product, upper_product};
 use super::scaling::safe_squares;
 use super::standardized::{NARROW_ROWS, NARROW_WIDTH, READ_FLOPS};
@@ -31,7 +31,7 @@ pub(crate) struct Gram {
 
 impl Gram {
     pub(super) fn zeros(lead: usize, width: usize) -> Result<Self> {
-        Ok(Self { upper: Matrix::zeros(lead, width)?, trailing_squares: vec![0.0; width - lead] })
+        Ok(Self { upper: accumulator(lead, width)?, trailing_squares: vec![0.0; width - lead] })
     }
 
     pub(crate) fn lead(&self) -> usize {

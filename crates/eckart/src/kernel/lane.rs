@@ -1,7 +1,8 @@
 //! SIMD operations for either floating-point type.
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
+use super::simd::arch;
 use crate::matrix::{Data, Precision, Real, View};
 
 pub(crate) trait Lane: Real + faer::traits::RealField {
@@ -13,8 +14,10 @@ pub(crate) trait Lane: Real + faer::traits::RealField {
     fn multiply_add<S: Simd>(simd: S, terms: [Self::Vector<S>; 3]) -> Self::Vector<S>;
     /// `a · b + c` for single numbers, fused if `S` can do that quickly.
     fn scalar_multiply_add<S: Simd>(terms: [Self; 3]) -> Self;
-    /// The sum of the lanes of each vector.
-    fn totals<S: Simd, const N: usize>(simd: S, vectors: [Self::Vector<S>; N]) -> [f64; N];
+    /// The sum of the lanes of a vector.
+    fn total<S: Simd>(simd: S, vector: Self::Vector<S>) -> f64;
+    /// That of each of four vectors.
+    fn totals<S: Simd>(simd: S, vectors: [Self::Vector<S>; 4]) -> [f64; 4];
 
     /// The entries of a vector on this processor.
     fn lanes_here() -> usize {
@@ -25,7 +28,7 @@ pub(crate) trait Lane: Real + faer::traits::RealField {
                 (S::F32_LANES, S::F64_LANES)
             }
         }
-        let (single, double) = Arch::new().dispatch(Lanes);
+        let (single, double) = arch().dispatch(Lanes);
         if Self::PRECISION == Precision::Single { single } else { double }
     }
 }
@@ -35,8 +38,26 @@ pub(super) const fn lanes<S: Simd, T: Lane>() -> usize {
     size_of::<T::Vector<S>>() / size_of::<T>()
 }
 
+/// The sum of the lanes of each vector of a tile.
+#[inline(always)]
+pub(super) fn tile_totals<S: Simd, T: Lane, const I: usize, const J: usize>(
+    simd: S,
+    sums: [[T::Vector<S>; J]; I],
+) -> [[f64; J]; I] {
+    let mut totals = [[0.0; J]; I];
+    let (groups, rest) = sums.as_flattened().as_chunks::<4>();
+    let (group_totals, rest_totals) = totals.as_flattened_mut().as_chunks_mut::<4>();
+    for k in 0..I * J / 4 {
+        group_totals[k] = T::totals(simd, groups[k]);
+    }
+    for k in 0..I * J % 4 {
+        rest_totals[k] = T::total(simd, rest[k]);
+    }
+    totals
+}
+
 macro_rules! lane {
-    ($type:ty, $dense:ident, $vector:ident, $splat:ident, $mul_add:ident, $reduce:ident, $avx:ident) => {
+    ($type:ty, $dense:ident, $vector:ident, $splat:ident, $mul_add:ident, $reduce:ident, $avx2:ident, $avx512:ident) => {
         impl Lane for $type {
             type Vector<S: Simd> = S::$vector;
 
@@ -60,48 +81,46 @@ macro_rules! lane {
             }
 
             #[inline(always)]
-            fn totals<S: Simd, const N: usize>(simd: S, vectors: [S::$vector; N]) -> [f64; N] {
+            fn total<S: Simd>(simd: S, vector: S::$vector) -> f64 {
+                simd.$reduce(vector).to_f64()
+            }
+
+            #[inline(always)]
+            fn totals<S: Simd>(simd: S, vectors: [S::$vector; 4]) -> [f64; 4] {
                 #[cfg(target_arch = "x86_64")]
-                if N == 4 && size_of::<S::$vector>() == 32 {
-                    use std::mem::transmute_copy;
-                    // SAFETY: vectors of this size exist only with AVX, and both sides of each
-                    // copy are four of them or four `f64`.
-                    return unsafe { transmute_copy(&avx::$avx(transmute_copy(&vectors))) };
+                // SAFETY: vectors of these sizes exist only with AVX and AVX-512, and both sides of
+                // each copy are four of them or four `f64`.
+                unsafe {
+                    use std::mem::transmute_copy as copy;
+                    match size_of::<S::$vector>() {
+                        32 => return copy(&super::x86::$avx2(copy(&vectors))),
+                        64 => return copy(&super::x86::$avx512(copy(&vectors))),
+                        _ => {}
+                    }
                 }
-                let mut totals = [0.0; N];
-                for (total, vector) in totals.iter_mut().zip(vectors) {
-                    *total = simd.$reduce(vector).to_f64();
-                }
-                totals
+                vectors.map(|vector| Self::total(simd, vector))
             }
         }
     };
 }
 
-lane!(f32, F32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s, single_totals);
-lane!(f64, F64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s, double_totals);
-
-/// Summing four vectors together takes a third of the shuffles of summing each alone, which
-/// otherwise cost a sixth of a Gram matrix's time.
-#[cfg(target_arch = "x86_64")]
-pub(super) mod avx {
-    use std::arch::x86_64::*;
-
-    #[inline]
-    #[target_feature(enable = "avx")]
-    pub(crate) fn single_totals([a, b, c, d]: [__m256; 4]) -> __m256d {
-        let ab = _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-        let cd = _mm256_add_ps(_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
-        let all =
-            _mm256_add_ps(_mm256_shuffle_ps::<0x44>(ab, cd), _mm256_shuffle_ps::<0xee>(ab, cd));
-        _mm256_cvtps_pd(_mm_add_ps(_mm256_castps256_ps128(all), _mm256_extractf128_ps::<1>(all)))
-    }
-
-    #[inline]
-    #[target_feature(enable = "avx")]
-    pub(super) fn double_totals([a, b, c, d]: [__m256d; 4]) -> __m256d {
-        let ab = _mm256_add_pd(_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b));
-        let cd = _mm256_add_pd(_mm256_unpacklo_pd(c, d), _mm256_unpackhi_pd(c, d));
-        _mm256_add_pd(_mm256_blend_pd::<0b1100>(ab, cd), _mm256_permute2f128_pd::<0x21>(ab, cd))
-    }
-}
+lane!(
+    f32,
+    F32,
+    f32s,
+    splat_f32s,
+    mul_add_e_f32s,
+    reduce_sum_f32s,
+    single_totals,
+    wide_single_totals
+);
+lane!(
+    f64,
+    F64,
+    f64s,
+    splat_f64s,
+    mul_add_e_f64s,
+    reduce_sum_f64s,
+    double_totals,
+    wide_double_totals
+);

@@ -1,5 +1,7 @@
 //! Raw memory: foreign arrays, large allocations and prefetching.
 
+use std::hint::black_box;
+
 use crate::error::Result;
 use crate::matrix::{Matrix, Order, Real, Ref, View};
 
@@ -30,6 +32,15 @@ pub(crate) fn allocate<T: Real>(rows: usize, cols: usize, order: Order) -> Resul
         Order::RowMajor => Matrix::zeros(cols, rows)?.transposed(),
     };
     ask_for_huge_pages(matrix.values_mut());
+    Ok(matrix)
+}
+
+/// A column-major matrix of zeros that is then added to. Reading a fresh page before writing it
+/// would fault twice and interrupt every other thread, so each page is written first.
+pub(crate) fn accumulator(rows: usize, cols: usize) -> Result<Matrix> {
+    const PAGE_ENTRIES: usize = 512;
+    let mut matrix = allocate(rows, cols, Order::ColumnMajor)?;
+    matrix.values_mut().iter_mut().step_by(PAGE_ENTRIES).for_each(|x| *x = black_box(0.0));
     Ok(matrix)
 }
 

@@ -13,6 +13,8 @@ mod extended;
 mod gram;
 mod in_place;
 mod integer_gram;
+#[cfg(target_arch = "x86_64")]
+mod integer_tiles;
 mod lane;
 mod memory;
 mod moments;
@@ -23,6 +25,8 @@ mod product;
 mod progress;
 mod residual;
 mod scaling;
+mod simd;
+mod sparse_line;
 mod sparse_moments;
 mod sparse_operator;
 mod sparse_product;
@@ -33,13 +37,15 @@ mod there_and_back;
 mod threads;
 pub(crate) mod vector;
 mod view_operator;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub use affine::affine_map;
 pub(crate) use block::Block;
 pub(crate) use extended::Extended;
 pub(crate) use gram::{Gram, eliminate, starts_with_identity};
 pub(crate) use integer_gram::IntegerGram;
-pub(crate) use memory::allocate;
+pub(crate) use memory::{accumulator, allocate};
 pub use moments::Moments;
 pub(crate) use pass::Split;
 pub use pass::map_parallel;
@@ -49,6 +55,7 @@ pub(crate) use product::{
 pub(crate) use progress::checkpoint;
 pub use progress::{Progress, watch};
 pub(crate) use residual::Gradient;
+pub(crate) use simd::vectorized;
 pub(crate) use sparse_operator::SparseOperator;
 pub(crate) use standardized::{Columns, READ_FLOPS, Standardized, widen};
 pub(crate) use sturm::{Probe, Sturm};
@@ -57,10 +64,3 @@ pub(crate) use there_and_back::there_and_back;
 pub(crate) use threads::with_threads;
 pub use threads::{set_threads, threads};
 pub(crate) use view_operator::ViewOperator;
-
-/// Runs `work` compiled for the best instruction set of this processor. Whatever it calls must be
-/// inlined to share that.
-#[inline(always)]
-pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}

@@ -4,9 +4,10 @@
 use std::array::from_fn;
 
 use faer::prelude::ReborrowMut;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 use super::lane::Lane;
+use super::simd::{arch, inlined};
 use crate::matrix::{Mut, Real, Ref, column, column_mut};
 
 /// Rows or columns that are read side by side.
@@ -16,7 +17,7 @@ const GROUP: usize = 4;
 pub(super) fn add_narrow_product<T: Real>(out: Mut, x: Ref<T>, origin: &[f64], map: Ref) {
     assert!(out.shape() == (x.nrows(), map.ncols()) && map.nrows() == x.ncols());
     assert!(origin.len() == x.ncols());
-    Arch::new().dispatch(Product { out, x, origin, map });
+    arch().dispatch(Product { out, x, origin, map });
 }
 
 struct Product<'a, T> {
@@ -132,12 +133,6 @@ impl<T: Real> Product<'_, T> {
             stride => add_columns::<S, T, N>(out, columns, stride, origins, factors),
         }
     }
-}
-
-/// An attribute may stand on a closure only where that is an argument.
-#[inline(always)]
-fn inlined<F>(closure: F) -> F {
-    closure
 }
 
 #[inline(always)]

@@ -7,11 +7,12 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use faer::prelude::ReborrowMut;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 use super::Block;
 use super::lane::{Lane, lanes};
 use super::memory::prefetch;
+use super::simd::arch;
 use crate::error::Result;
 use crate::matrix::{Mut, Order, Real, Ref, column_mut};
 
@@ -70,7 +71,7 @@ impl<T: Lane> Packed<T> {
     pub(super) fn apply(&self, x: Ref<T>, out: Mut<T>) {
         assert!(x.ncols() == self.terms && out.shape() == (x.nrows(), self.outputs));
         assert!(out.col_stride() == 1 || self.outputs <= 1);
-        Arch::new().dispatch(Tiles { map: self, x, out });
+        arch().dispatch(Tiles { map: self, x, out });
     }
 }
 

@@ -8,6 +8,8 @@ use crate::matrix::{Order, Precision, Real, Rows, Sparse, SparseIndex, with_arra
 /// A column whose mean's square is above this share of its mean square has a variance that the
 /// difference of the two would blur.
 const LARGE_MEAN: f64 = 0.8;
+/// The same for `f32` input, whose sums in `f64` have digits to spare.
+const LARGE_SINGLE_MEAN: f64 = 0.999;
 
 /// One pass over the stored entries, and a second, about the means, if any column needs it.
 pub(super) fn sparse_moments(sparse: Sparse, weights: Option<&[f64]>) -> Result<Moments> {
@@ -15,18 +17,19 @@ pub(super) fn sparse_moments(sparse: Sparse, weights: Option<&[f64]>) -> Result<
     let mut moments = Moments::empty(rows);
     let total = moments.weight.max(f64::MIN_POSITIVE);
     let weight = |i: usize| rows.weight(i);
-    let first = fold_entries(sparse, |[sum, size, squares, _], i, _, value| {
-        *sum += weight(i) * value;
-        *size += weight(i) * value.abs();
-        *squares += weight(i) * value * value;
+    let first = fold_entries(sparse, |i, _, value| {
+        let weighted = weight(i) * value;
+        [weighted, weighted.abs(), weighted * value, 0.0]
     })?;
     if !first.iter().all(|sums| sums[1].is_finite()) {
         return Err(rows.explain_non_finite("the sum of a column"));
     }
+    let large =
+        if sparse.precision() == Precision::Single { LARGE_SINGLE_MEAN } else { LARGE_MEAN };
     let settled = |&[sum, size, squares, _]: &[f64; 4]| {
         size == 0.0
             || safe_squares(Precision::Double).contains(&squares)
-                && sum / total * sum <= LARGE_MEAN * squares
+                && sum / total * sum <= large * squares
     };
     if first.iter().all(settled) {
         for [sum, _, squares, _] in first {
@@ -38,12 +41,9 @@ pub(super) fn sparse_moments(sparse: Sparse, weights: Option<&[f64]>) -> Result<
         .iter()
         .map(|[sum, size, ..]| (sum / total, vector::normalizer(size / total)))
         .collect();
-    let second = fold_entries(sparse, |[count, present, sum, squares], i, j, value| {
-        let distance = (value - frames[j].0) * frames[j].1;
-        *count += f64::from(weight(i) > 0.0);
-        *present += weight(i);
-        *sum += weight(i) * distance;
-        *squares += weight(i) * distance * distance;
+    let second = fold_entries(sparse, |i, j, value| {
+        let (weight, distance) = (weight(i), (value - frames[j].0) * frames[j].1);
+        [f64::from(weight > 0.0), weight, weight * distance, weight * distance * distance]
     })?;
     let counted = (0..sparse.rows()).filter(|&i| weight(i) > 0.0).count() as f64;
     for ((origin, scale), [count, present, sum, squares]) in frames.into_iter().zip(second) {
@@ -57,11 +57,11 @@ pub(super) fn sparse_moments(sparse: Sparse, weights: Option<&[f64]>) -> Result<
     Ok(moments)
 }
 
-/// Adds up, for each column, what `visit(sums, row, column, value)` makes of its non-zero entries.
+/// Adds up, for each column, the `terms(row, column, value)` of its non-zero entries.
 /// Duplicates are merged first.
 fn fold_entries(
     sparse: Sparse,
-    visit: impl Fn(&mut [f64; 4], usize, usize, f64) + Sync,
+    terms: impl Fn(usize, usize, f64) -> [f64; 4] + Sync,
 ) -> Result<Vec<[f64; 4]>> {
     const LINES: usize = 256;
     let (cols, by_rows) = (sparse.cols(), sparse.order == Order::RowMajor);
@@ -75,17 +75,17 @@ fn fold_entries(
                 let span = offsets[line].position()..offsets[line + 1].position();
                 let entries = indices[span.clone()].iter().zip(&values[span]);
                 let entries = entries.map(|(index, value)| (index.position(), value.to_f64()));
-                let mut add = |(index, value): (usize, f64)| {
-                    let (i, j) = if by_rows { (line, index) } else { (index, line) };
-                    if value != 0.0 {
-                        visit(&mut sums[j], i, j, value);
-                    }
-                };
-                if sparse.sorted {
-                    entries.for_each(add);
-                } else {
+                if !sparse.sorted {
                     entries.clone().for_each(|(index, value)| merged[index] += value);
-                    entries.for_each(|(index, _)| add((index, std::mem::take(&mut merged[index]))));
+                }
+                for (index, value) in entries {
+                    let (i, j) = if by_rows { (line, index) } else { (index, line) };
+                    let value =
+                        if sparse.sorted { value } else { std::mem::take(&mut merged[index]) };
+                    if value != 0.0 {
+                        let (old, new) = (sums[j], terms(i, j, value));
+                        sums[j] = std::array::from_fn(|k| old[k] + new[k]);
+                    }
                 }
             });
             Ok(())

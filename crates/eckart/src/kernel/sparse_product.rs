@@ -3,11 +3,13 @@
 
 use std::ops::Range;
 
-use pulp::{Arch, Scalar, Simd, WithSimd};
+use pulp::{Scalar, Simd, WithSimd};
 
 use super::Split;
 use super::lane::Lane;
-use super::memory::{CACHE_LINE, prefetch};
+use super::memory::CACHE_LINE;
+use super::simd::arch;
+use super::sparse_line::{Line, add, add_multiple, gather, gather_and_spread, spread};
 use crate::error::Result;
 use crate::matrix::{Matrix, Mut, Order, Real, Ref, Sparse, SparseIndex, with_arrays};
 
@@ -67,20 +69,6 @@ impl<E: Lane, const B: usize> Bundle<E, B> {
     }
 }
 
-#[inline(always)]
-fn add_multiple<S: Simd, E: Lane, const B: usize>(sum: &mut [E; B], factor: E, x: &[E; B]) {
-    let mut result = *sum;
-    for lane in 0..B {
-        result[lane] = E::scalar_multiply_add::<S>([factor, x[lane], result[lane]]);
-    }
-    *sum = result;
-}
-
-#[inline(always)]
-fn add<E: Lane, const B: usize>(sum: &mut [E; B], x: &[E; B]) {
-    add_multiple::<Scalar, E, B>(sum, E::from_f64(1.0), x);
-}
-
 /// A run over some lines. Each line's product with the vectors, or zero, goes to `middle`, whose
 /// answer may then be spread along the line.
 struct Sweep<'a, E, const B: usize> {
@@ -103,87 +91,49 @@ impl<E: Lane, const B: usize> WithSimd for Sweep<'_, E, B> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, _: S) {
-        with_arrays!(self.sparse, |offsets, indices, values| for line in self.lines.clone() {
-            let span = offsets[line].position()..offsets[line + 1].position();
-            self.line::<S, _, _>(line, &indices[span.clone()], &values[span]);
+        with_arrays!(self.sparse, |offsets, indices, values| {
+            let entries = |line: usize| {
+                let span = offsets[line].position()..offsets[line + 1].position();
+                (&indices[span.clone()], &values[span])
+            };
+            self.run::<S, _, _>(entries);
         });
     }
 }
 
-/// Entries handled together. In a product they go to separate sums, so that an addition does not
-/// wait for the one before it.
-const UNROLL: usize = 4;
-
 impl<E: Lane, const B: usize> Sweep<'_, E, B> {
     #[inline(always)]
-    fn line<S: Simd, I: SparseIndex, T: Real>(&mut self, line: usize, indices: &[I], values: &[T]) {
-        let mut product = match &self.vectors {
-            Vectors::Read(x) => gather::<S, _, _, E, B>(indices, values, |j| &x[j]),
-            Vectors::Written(_) => [E::default(); B],
-            Vectors::Paired(pairs) => gather::<S, _, _, E, B>(indices, values, |j| &pairs[j][0]),
-        };
-        (self.middle)(line, &mut product);
-        let y = product;
+    fn run<'a, S: Simd, I: SparseIndex + 'a, T: Real>(
+        &mut self,
+        entries: impl Fn(usize) -> Line<'a, I, T>,
+    ) {
+        let (lines, middle) = (self.lines.clone(), &mut *self.middle);
         match &mut self.vectors {
-            Vectors::Read(_) => {}
+            Vectors::Read(x) => {
+                for line in lines {
+                    middle(line, &mut gather::<S, _, _, E, B>(entries(line), |j| &x[j]));
+                }
+            }
             Vectors::Written(out) => {
-                spread(indices, values, |j, a| add_multiple::<S, E, B>(&mut out[j], a, &y))
+                for line in lines {
+                    let mut y = [E::default(); B];
+                    middle(line, &mut y);
+                    // A copy that `middle` has never seen can stay in a register.
+                    let y = y;
+                    spread(entries(line), |j, a| add_multiple::<S, E, B>(&mut out[j], a, &y));
+                }
             }
             Vectors::Paired(pairs) => {
-                spread(indices, values, |j, a| add_multiple::<S, E, B>(&mut pairs[j][1], a, &y))
+                let (mut earlier, mut y) = ((&[][..], &[][..]), [E::default(); B]);
+                for line in lines {
+                    let mut product =
+                        gather_and_spread::<S, _, _, E, B>(pairs, entries(line), earlier, y);
+                    middle(line, &mut product);
+                    (earlier, y) = (entries(line), product);
+                }
+                spread(earlier, |j, a| add_multiple::<S, E, B>(&mut pairs[j][1], a, &y));
             }
         }
-    }
-}
-
-/// `Σ value · row(index)` over one line.
-#[inline(always)]
-fn gather<'a, S: Simd, I: SparseIndex, T: Real, E: Lane, const B: usize>(
-    indices: &[I],
-    values: &[T],
-    row: impl Fn(usize) -> &'a [E; B],
-) -> [E; B] {
-    let (index_runs, last_indices) = indices.as_chunks::<UNROLL>();
-    let (value_runs, last_values) = values.as_chunks::<UNROLL>();
-    let mut sums = [[E::default(); B]; UNROLL];
-    for (indices, values) in index_runs.iter().zip(value_runs) {
-        for k in 0..UNROLL {
-            add_multiple::<S, E, B>(
-                &mut sums[k],
-                E::from_f64(values[k].to_f64()),
-                row(indices[k].position()),
-            );
-        }
-    }
-    let [mut sum, others @ ..] = sums;
-    for (index, value) in last_indices.iter().zip(last_values) {
-        add_multiple::<S, E, B>(&mut sum, E::from_f64(value.to_f64()), row(index.position()));
-    }
-    for other in &others {
-        add(&mut sum, other);
-    }
-    sum
-}
-
-/// Calls `add(index, value)` along one line, and meanwhile fetches the next from memory.
-#[inline(always)]
-fn spread<I: SparseIndex, T: Real, E: Lane>(
-    indices: &[I],
-    values: &[T],
-    mut add: impl FnMut(usize, E),
-) {
-    const RUN: usize = 2 * UNROLL;
-    let (index_runs, last_indices) = indices.as_chunks::<RUN>();
-    let (value_runs, last_values) = values.as_chunks::<RUN>();
-    for (index_run, value_run) in index_runs.iter().zip(value_runs) {
-        prefetch(index_run.as_ptr().wrapping_add(indices.len()).addr());
-        prefetch(value_run.as_ptr().wrapping_add(values.len()).addr());
-        for k in 0..RUN {
-            add(index_run[k].position(), E::from_f64(value_run[k].to_f64()));
-        }
-    }
-    for (index, value) in last_indices.iter().zip(last_values) {
-        add(index.position(), E::from_f64(value.to_f64()));
     }
 }
 
@@ -208,7 +158,7 @@ pub(super) fn times<E: Lane, const B: usize>(
         |(), lines, mut out| {
             let first = lines.start;
             let middle = &mut |line: usize, product: &mut [E; B]| out[(line - first, 0)] = *product;
-            Arch::new().dispatch(Sweep { sparse, lines, vectors: Vectors::Read(x), middle });
+            arch().dispatch(Sweep { sparse, lines, vectors: Vectors::Read(x), middle });
             Ok(())
         },
     )?;
@@ -241,7 +191,7 @@ pub(super) fn scatter<E: Lane, const B: usize>(
                 Some(_) => Vectors::Paired(table.rows_mut().as_chunks_mut().0),
                 None => Vectors::Written(table.rows_mut()),
             };
-            Arch::new().dispatch(Sweep { sparse, lines, vectors, middle });
+            arch().dispatch(Sweep { sparse, lines, vectors, middle });
             add(total, &sum);
             Ok(())
         },

@@ -1,9 +1,10 @@
 //! Products with a symmetric matrix of which only the lower triangle is stored.
 
 use faer::Par;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
+use super::simd::arch;
 use super::threads::awake_threads_for;
 use super::vector;
 use crate::matrix::{Ref, column};
@@ -21,13 +22,7 @@ pub(crate) fn symmetric_times(lower: Ref, x: &[f64], par: Par) -> Vec<f64> {
     let start = |part: usize| n - (n as f64 * (1.0 - part as f64 / parts as f64).sqrt()) as usize;
     let share = |part: usize| {
         let mut y = vec![0.0; n];
-        Arch::new().dispatch(Columns {
-            lower,
-            first: start(part),
-            end: start(part + 1),
-            x,
-            y: &mut y,
-        });
+        arch().dispatch(Columns { lower, first: start(part), end: start(part + 1), x, y: &mut y });
         y
     };
     if parts == 1 {

@@ -1,9 +1,10 @@
 //! A product with a matrix's transpose and then one with the matrix, in one reading of it.
 
 use faer::Par;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
+use super::simd::arch;
 use super::threads::awake_threads_for;
 use super::vector;
 use crate::matrix::{Ref, column};
@@ -19,7 +20,7 @@ pub(crate) fn there_and_back(a: Ref, u: &[f64], factor: f64, r: &mut [f64], par:
     let each = cols.div_ceil(parts).next_multiple_of(GROUP);
     let share = |(part, r): (usize, &mut [f64])| {
         let (columns, mut image) = (a.subcols(part * each, r.len()), vec![0.0; rows]);
-        Arch::new().dispatch(Sweep { columns, u, factor, r, image: &mut image });
+        arch().dispatch(Sweep { columns, u, factor, r, image: &mut image });
         image
     };
     if parts == 1 {

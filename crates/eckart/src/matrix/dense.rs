@@ -159,6 +159,23 @@ impl<T: Copy> Matrix<T> {
         Self { rows: self.rows, cols: columns.len(), order: self.order, values }
     }
 
+    /// Swaps two columns of a column-major matrix, of which `i` is the earlier.
+    pub(crate) fn swap_columns(&mut self, i: usize, j: usize) {
+        let (before, after) = self.values.split_at_mut(j * self.rows);
+        before[i * self.rows..][..self.rows].swap_with_slice(&mut after[..self.rows]);
+    }
+
+    /// Moves each column `j` of a column-major matrix to `places[j]`, a permutation.
+    pub(crate) fn move_columns(&mut self, mut places: Vec<usize>) {
+        for j in 0..places.len() {
+            while places[j] != j {
+                let place = places[j];
+                self.swap_columns(j, place);
+                places.swap(j, place);
+            }
+        }
+    }
+
     /// This column-major matrix with the columns of another after its own.
     pub(crate) fn with_columns(mut self, more: &Self) -> Self {
         self.values.extend_from_slice(&more.values);

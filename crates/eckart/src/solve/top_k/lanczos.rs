@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cost;
 use super::krylov::{Basis, Small};
+use super::schedule::Schedule;
 use crate::error::{Error, Result};
 use crate::factor::WORKING_ROUNDINGS;
 use crate::kernel::{Update, checkpoint, multiply, multiply_into, vector};
@@ -219,23 +220,22 @@ impl Lanczos<'_> {
 
     fn converge(&self, start: Option<Matrix>, mut passes: usize) -> Result<Ritz> {
         let mut basis = Basis::new(self, start)?;
-        let (mut untested, mut spent, mut norm) = (0.0, 0.0, 0.0_f64);
+        let (mut schedule, mut norm) = (Schedule::default(), 0.0_f64);
         let (mut capacity, mut restarts) = (self.capacity(), 0_usize);
         loop {
             checkpoint(passes, self.most_passes)?;
             basis.extend(self)?;
             passes += 1;
-            untested +=
-                self.pass_cost + 8.0 * (basis.right.rows() * basis.size * self.block) as f64;
+            schedule.spend(
+                self.pass_cost + 8.0 * (basis.right.rows() * basis.size * self.block) as f64,
+            );
             let (full, out_of_passes) =
                 (basis.size + self.block > capacity, passes >= self.most_passes);
-            // Testing too often wastes tests, and too rarely wastes passes; this spacing balances them.
-            let due = basis.size > self.count
-                && untested * untested >= 4.0 * (spent + untested) * cost::full_eigen(basis.size);
+            let due = basis.size > self.count && schedule.is_due(cost::full_eigen(basis.size));
             if !(full || due || out_of_passes) {
                 continue;
             }
-            spent += std::mem::take(&mut untested);
+
             let small = basis.decompose(self.process)?;
             norm = norm.max(vector::max_abs(&small.values));
             let excess = |i: usize| small.residuals[i] / self.allowed(small.values[i], norm);
@@ -244,6 +244,7 @@ impl Lanczos<'_> {
             if pending.is_empty() {
                 return self.verified(&basis, &small, norm, passes + 1);
             }
+            schedule.tested((0..self.count.min(basis.size)).map(excess).fold(1.0, f64::max));
             let remaining = self.most_passes.saturating_sub(passes) as f64;
             if out_of_passes || self.has_rival && self.passes_needed(&small, norm) > remaining {
                 let relative =

@@ -11,6 +11,7 @@ mod lanczos;
 mod leading;
 mod plan;
 mod rounded_gram;
+mod schedule;
 
 pub use eigenpairs::Eigenpairs;
 pub use lanczos::Which;
