@@ -223,6 +223,15 @@ def test_a_large_strided_stack_runs_in_order(rng):
     assert_like_numpy("det", a)
 
 
+def test_a_tiny_matrix_whose_elimination_grows():
+    growing = np.eye(12) - np.tri(12, k=-1)
+    growing[:, -1] = 1
+    # Every number here is a sum of a few powers of two, so NumPy's inverse is exact.
+    tiny, inverse = np.ldexp(growing, -1018), np.ldexp(np.linalg.inv(growing), 1018)
+    assert_array_equal(linalg.inv(tiny), inverse)
+    assert_array_equal(linalg.solve(tiny, np.eye(12)), inverse)
+
+
 def test_singular_matrices():
     a = np.array([[1.0, 2], [2, 4]])
     assert_like_numpy("det", a), assert_like_numpy("slogdet", a), assert_like_numpy("cond", a, 1)

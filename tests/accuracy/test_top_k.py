@@ -5,7 +5,7 @@ import pytest
 import scipy.io
 import scipy.sparse as sp
 from numpy.testing import assert_allclose
-from scipy.sparse.linalg import aslinearoperator
+from scipy.sparse.linalg import aslinearoperator, svds
 
 import eckart
 
@@ -117,7 +117,7 @@ def test_an_indefinite_matrix(rng, form, which):
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("layout", ["csr", "csc"])
 @pytest.mark.parametrize("shape", [(3_000, 40), (900, 700), (150, 4_000)])
-@pytest.mark.parametrize(("dtype", "mean"), [("f4", 1e3), ("f8", 1e9)])
+@pytest.mark.parametrize(("dtype", "mean"), [("f4", 80.0), ("f4", 1e3), ("f8", 1e9)])
 def test_sparse_pca_with_a_column_of_large_mean(rng, shape, layout, scale, dtype, mean):
     x = rng.standard_normal(shape) * (rng.random(shape) < 0.1) * rng.lognormal(0, 0.5, shape[1])
     x[:, 7] = mean + 3 * rng.standard_normal(shape[0])
@@ -125,6 +125,16 @@ def test_sparse_pca_with_a_column_of_large_mean(rng, shape, layout, scale, dtype
     model, exact = eckart.PCA(6, scale=scale).fit(FORMS[layout](x)), ExactPca(x, 6, scale=scale)
     promise.assert_triplets(exact, model.singular_values_, model.components_)
     promise.assert_digits(model.accuracy_, exact.worst_error(model.explained_variance_))
+
+
+def test_sparse_rows_that_reach_beyond_the_cache(rng):
+    rows, columns = 12_000, 9_000
+    lengths = rng.integers(0, 24, rows)
+    entries = rng.standard_normal(lengths.sum()) * np.repeat(rng.lognormal(0, 1, rows), lengths)
+    indices = rng.integers(columns, size=lengths.sum())
+    a = sp.csr_array((entries, indices, np.append(0, lengths.cumsum())), (rows, columns))
+    spectrum = np.sort(svds(a, 5, tol=0, rng=0, return_singular_vectors=False))[::-1]
+    check_svds(a, a, spectrum, 5)
 
 
 def test_unsorted_and_duplicate_indices(rng):

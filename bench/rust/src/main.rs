@@ -1,13 +1,13 @@
 //! Times one Rust library on one job, for `python3 -m bench --suite sweep-rust`.
 //!
-//! Usage: `eckart-bench FOLDER JOB K LIBRARY`. Each line on standard input asks for one call, and
-//! is answered by a line of JSON: `[seconds, answer]`.
+//! Usage: `eckart-bench FOLDER JOB K LIBRARY`. Each line on standard input asks for a timing, and
+//! is answered by a line of JSON: `[seconds a call, answer]`.
 
 use std::error::Error;
 use std::fs::File;
 use std::io::{BufReader, stdin};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use npyz::NpyFile;
 
@@ -55,6 +55,9 @@ fn load<T: npyz::Deserialize>(folder: &str, k: usize) -> Result<Input<T>> {
     })
 }
 
+/// Shorter calls are repeated, or they would time the waking of this process.
+const LEAST_TIME: Duration = Duration::from_millis(2);
+
 fn serve(call: impl Fn() -> Result<Answer>) -> Result<()> {
     let (sender, requests) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
@@ -63,9 +66,11 @@ fn serve(call: impl Fn() -> Result<Answer>) -> Result<()> {
         std::process::exit(0)
     });
     for _ in requests {
-        let start = Instant::now();
-        let answer = call()?;
-        println!("{}", serde_json::json!([start.elapsed().as_secs_f64(), answer]));
+        let (start, mut calls, mut answer) = (Instant::now(), 1.0, call()?);
+        while start.elapsed() < LEAST_TIME {
+            (calls, answer) = (calls + 1.0, call()?);
+        }
+        println!("{}", serde_json::json!([start.elapsed().as_secs_f64() / calls, answer]));
     }
     Ok(())
 }

@@ -89,9 +89,7 @@ impl Factors {
             size if size < EXTREME.recip() => vector::normalizer(size),
             _ => 1.0,
         };
-        if scale != 1.0 {
-            vector::scale(packed.values_mut(), scale);
-        }
+        rescale(&mut packed, scale);
         let (rows, swaps) =
             if n <= SMALL { eliminate(&mut packed) } else { eliminate_in_blocks(&mut packed)? };
         // Everything after a pivot of zero is NaN; anything else that is not finite has overflowed.
@@ -116,9 +114,12 @@ impl Factors {
     fn solve(&self, b: Data) -> Result<Matrix> {
         let (precision, b) = (b.precision(), read_right_side(b, self.rows.len())?);
         self.check_invertible()?;
-        let mut x = Matrix::from_fn(b.rows(), b.cols(), |i, j| b[(self.rows[i], j)] * self.scale);
+        // A large scale is applied only as far as it brings `b` to 1, or `L⁻¹ b` could overflow.
+        let early = vector::normalizer(vector::max_abs(b.as_slice())).max(1.0).min(self.scale);
+        let mut x = Matrix::from_fn(b.rows(), b.cols(), |i, j| b[(self.rows[i], j)] * early);
         solve_unit_lower(self.packed.mat(), x.mat_mut());
         triangular::solve(self.packed.mat(), x.mat_mut());
+        rescale(&mut x, self.scale / early);
         finished(x, precision, "the solution")
     }
 
@@ -126,10 +127,11 @@ impl Factors {
         self.check_invertible()?;
         let n = self.rows.len();
         let mut x = accumulator(n, n)?;
-        (0..n).for_each(|j| x[(j, j)] = self.scale);
+        (0..n).for_each(|j| x[(j, j)] = 1.0);
         invert_unit_lower(self.packed.mat(), x.mat_mut())?;
         triangular::solve(self.packed.mat(), x.mat_mut());
         x.move_columns(self.rows.clone());
+        rescale(&mut x, self.scale);
         finished(x, precision, "the inverse")
     }
 
@@ -147,6 +149,12 @@ impl Factors {
             exponent -= vector::exponent(first) + vector::exponent(second);
         }
         (fraction, exponent)
+    }
+}
+
+fn rescale(a: &mut Matrix, factor: f64) {
+    if factor != 1.0 {
+        vector::scale(a.values_mut(), factor);
     }
 }
 
@@ -193,7 +201,7 @@ pub(super) fn solve_unit_lower(l: Ref, b: Mut) {
     with_threads(flops, |par| solve_unit_lower_triangular_in_place(l, b, par));
 }
 
-/// [`solve_unit_lower`] for a multiple of the identity, skipping the zeros above its diagonal.
+/// [`solve_unit_lower`] for the identity, skipping the zeros above its diagonal.
 fn invert_unit_lower(l: Ref, identity: Mut) -> Result<()> {
     const LEAF: usize = 48;
     if l.nrows() <= LEAF {

@@ -94,9 +94,10 @@ fn rotate(
     n: usize,
 ) -> Result<()> {
     const STRIP: usize = 32;
-    const DIVISION_FLOPS: usize = 100;
+    /// Finding an angle takes as long as this many operations.
+    const ANGLE_FLOPS: usize = 100;
     let mut skew = allocate::<f32>(n, n, Order::ColumnMajor)?;
-    Split::new(n, STRIP, (DIVISION_FLOPS * n) as f64, 0).write(
+    Split::new(n, STRIP, (ANGLE_FLOPS * n) as f64, 0).write(
         skew.mat_mut().transpose_mut(),
         || Ok(()),
         |(), strip, mut out| {

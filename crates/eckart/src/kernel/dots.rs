@@ -57,6 +57,7 @@ impl<T: Lane> Dots<'_, T> {
         tile: impl Fn([*const T; I], [*const T; J], usize, &mut Prefetcher) -> [[f64; J]; I],
         factor: impl Fn(usize, usize) -> f64,
     ) {
+        const { assert!(PANEL.is_multiple_of(I), "a tile must not reach into the next panel") };
         let (x, y) = (self.x, self.y);
         let first_j = |panel: usize| if self.upper { panel / J * J } else { 0 };
         let last_i = |j: usize| if self.upper { x.ncols().min(j + J) } else { x.ncols() };
@@ -107,7 +108,7 @@ impl<T: Lane> WithSimd for Dots<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) {
         match self.y.ncols() {
             ..=2 => self.float_tiles::<S, 6, 1>(simd),
-            // A larger tile asks less of the second-level cache, which limits wide vectors.
+            // More registers hold a larger tile, which asks less of the second-level cache.
             5 | 6 | 9.. if S::REGISTER_COUNT >= 32 => self.float_tiles::<S, 4, 6>(simd),
             _ if S::REGISTER_COUNT >= 32 => self.float_tiles::<S, 6, 4>(simd),
             _ => self.float_tiles::<S, 3, 4>(simd),

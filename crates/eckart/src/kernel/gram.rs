@@ -31,7 +31,9 @@ pub(crate) struct Gram {
 
 impl Gram {
     pub(super) fn zeros(lead: usize, width: usize) -> Result<Self> {
-        Ok(Self { upper: accumulator(lead, width)?, trailing_squares: vec![0.0; width - lead] })
+        // Half of a wide matrix is never written, and so takes no memory.
+        let zeros = if width <= TILED_WIDTH { accumulator } else { Matrix::zeros };
+        Ok(Self { upper: zeros(lead, width)?, trailing_squares: vec![0.0; width - lead] })
     }
 
     pub(crate) fn lead(&self) -> usize {

@@ -4,6 +4,7 @@
 //! random, with the odds that make the rounding unbiased. The errors are then independent whatever
 //! the data, and average out over the rows. The sums themselves are exact.
 
+use super::lane::Lane;
 use super::{Gram, Standardized};
 use crate::error::Result;
 
@@ -15,8 +16,11 @@ pub(crate) struct IntegerGram {
 }
 
 impl IntegerGram {
-    /// The usual noise beside the spread of a column.
-    pub(crate) const RELATIVE_NOISE: f64 = 1.7e-4;
+    /// The usual noise beside the spread of a column. More lanes each sum fewer rows, which leaves
+    /// room for finer steps.
+    pub(crate) fn relative_noise() -> f64 {
+        4.8e-4 / (f32::lanes_here() as f64).sqrt()
+    }
 
     /// Whether this processor gains by it.
     pub(crate) fn is_quicker() -> bool {

@@ -28,7 +28,7 @@ const NEGLIGIBLE: f32 = 1e-17;
 
 /// Nothing where `f32` is as quick, as it is with AVX-512 alone.
 pub(super) fn pass_here() -> Option<fn(&Standardized) -> Result<IntegerGram>> {
-    // SAFETY: each instruction set was just found.
+    // SAFETY: each instruction set, and VNNI, was just found.
     unsafe {
         match arch() {
             Arch::V3(_) => Some(|a| pass::<_, 2>(V3::new_unchecked(), a)),
@@ -109,7 +109,11 @@ struct Sums {
 }
 
 /// In tiles of `I × 6` columns.
-fn pass<S: Words, const I: usize>(simd: S, a: &Standardized) -> Result<IntegerGram> {
+///
+/// # Safety
+///
+/// As for [`Words::add_products`].
+unsafe fn pass<S: Words, const I: usize>(simd: S, a: &Standardized) -> Result<IntegerGram> {
     let width = a.width();
     let Sums { mut gram, exact, largest_units } = a.gram_split::<f32>(width, ROWS).sum(
         || {
@@ -125,7 +129,8 @@ fn pass<S: Words, const I: usize>(simd: S, a: &Standardized) -> Result<IntegerGr
             let ahead = a.load(range, filled, width / 3);
             simd.vectorize(
                 #[inline(always)]
-                || sums.add_block::<S, I>(simd, block, random, ahead),
+                // SAFETY: the caller's promise.
+                || unsafe { sums.add_block::<S, I>(simd, block, random, ahead) },
             );
             Ok(())
         },
@@ -146,8 +151,11 @@ impl Sums {
         self.largest_units.iter_mut().zip(units).for_each(|(most, &unit)| *most = most.max(unit));
     }
 
+    /// # Safety
+    ///
+    /// As for [`Words::add_products`].
     #[inline(always)]
-    fn add_block<S: Words, const I: usize>(
+    unsafe fn add_block<S: Words, const I: usize>(
         &mut self,
         simd: S,
         mut block: Mut<f32>,
@@ -219,7 +227,8 @@ fn pack<S: Words>(simd: S, entries: &mut [S::f32s], scale: f32, mut bits: S::u32
 
 /// # Safety
 ///
-/// `length` words must be readable from each pointer, a multiple of half a step.
+/// As for [`Words::add_products`]; and `length` words must be readable from each pointer, a
+/// multiple of half a step.
 #[inline(always)]
 unsafe fn tile<S: Words, const I: usize>(
     simd: S,
@@ -231,7 +240,7 @@ unsafe fn tile<S: Words, const I: usize>(
     let mut sums = [[simd.splat_u32s(0); 6]; I];
     for first in (0..length).step_by(STEP / 2) {
         for vector in 0..STEP / 2 / S::U32_LANES {
-            // SAFETY: every read ends at or before `length`, and only `pass_here` leads here.
+            // SAFETY: every read ends at or before `length`, and the rest is the caller's promise.
             unsafe {
                 let read = |column: *const f32| {
                     column.add(first).cast::<S::u32s>().add(vector).read_unaligned()

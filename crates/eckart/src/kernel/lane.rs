@@ -88,8 +88,8 @@ macro_rules! lane {
             #[inline(always)]
             fn totals<S: Simd>(simd: S, vectors: [S::$vector; 4]) -> [f64; 4] {
                 #[cfg(target_arch = "x86_64")]
-                // SAFETY: vectors of these sizes exist only with AVX and AVX-512, and both sides of
-                // each copy are four of them or four `f64`.
+                // SAFETY: `arch` gives vectors of these sizes only with AVX2 and AVX-512, and both
+                // sides of each copy are four of them or four `f64`.
                 unsafe {
                     use std::mem::transmute_copy as copy;
                     match size_of::<S::$vector>() {

@@ -46,13 +46,11 @@ impl<T: Real> WithSimd for Product<'_, T> {
             return;
         }
         for term in (0..terms).step_by(GROUP) {
-            for output in 0..outputs {
-                match terms - term {
-                    1 => self.down_columns::<S, 1>(term, output),
-                    2 => self.down_columns::<S, 2>(term, output),
-                    3 => self.down_columns::<S, 3>(term, output),
-                    _ => self.down_columns::<S, GROUP>(term, output),
-                }
+            match terms - term {
+                1 => self.all_outputs::<S, 1>(term),
+                2 => self.all_outputs::<S, 2>(term),
+                3 => self.all_outputs::<S, 3>(term),
+                _ => self.all_outputs::<S, GROUP>(term),
             }
         }
     }
@@ -116,40 +114,61 @@ impl<T: Real> Product<'_, T> {
         }
     }
 
-    /// What `N` columns add to one output.
+    /// What `N` columns add to every output, two at a time.
     #[inline(always)]
-    fn down_columns<S: Simd, const N: usize>(&mut self, term: usize, output: usize) {
-        let (x, out) = (self.x, column_mut(self.out.rb_mut(), output));
+    fn all_outputs<S: Simd, const N: usize>(&mut self, term: usize) {
+        let outputs = self.map.ncols();
+        for first in (0..outputs / 2 * 2).step_by(2) {
+            self.down_columns::<S, N, 2>(term, first);
+        }
+        if outputs % 2 == 1 {
+            self.down_columns::<S, N, 1>(term, outputs - 1);
+        }
+    }
+
+    #[inline(always)]
+    fn down_columns<S: Simd, const N: usize, const J: usize>(&mut self, term: usize, first: usize) {
+        let (x, (left, right)) = (self.x, self.out.rb_mut().split_at_col_mut(first + 1));
+        let (out, second) =
+            (column_mut(left, first), if J == 2 { column_mut(right, 0) } else { &mut [] });
         let columns: [_; N] = from_fn(|k| x.col(term + k).as_ptr());
         let origins: [_; N] = from_fn(|k| self.origin[term + k]);
-        let factors: [_; N] = from_fn(|k| self.map[(term + k, output)]);
+        let factors: [[_; J]; N] = from_fn(|k| from_fn(|j| self.map[(term + k, first + j)]));
         // A stride that is known when compiling lets the loop be vectorized.
         match x.row_stride() {
-            1 => add_columns::<S, T, N>(out, columns, 1, origins, factors),
+            1 => add_columns::<S, T, N, J>(out, second, columns, 1, origins, factors),
             stride if stride == N as isize && x.col_stride() == 1 => {
                 let neighbours = from_fn(|k| columns[0].wrapping_add(k));
-                add_columns::<S, T, N>(out, neighbours, N as isize, origins, factors);
+                add_columns::<S, T, N, J>(out, second, neighbours, N as isize, origins, factors);
             }
-            stride => add_columns::<S, T, N>(out, columns, stride, origins, factors),
+            stride => add_columns::<S, T, N, J>(out, second, columns, stride, origins, factors),
         }
     }
 }
 
+/// Adds to `out` and, if `J` is 2, to `second`.
 #[inline(always)]
-fn add_columns<S: Simd, T: Real, const N: usize>(
+fn add_columns<S: Simd, T: Real, const N: usize, const J: usize>(
     out: &mut [f64],
+    second: &mut [f64],
     columns: [*const T; N],
     stride: isize,
     origins: [f64; N],
-    factors: [f64; N],
+    factors: [[f64; J]; N],
 ) {
-    for (i, out) in out.iter_mut().enumerate() {
-        let mut sum = *out;
+    assert!(J == 1 || second.len() == out.len());
+    for i in 0..out.len() {
+        let mut sums = [out[i], if J == 2 { second[i] } else { 0.0 }];
         for k in 0..N {
             // SAFETY: the one caller passes columns as long as `out`, with their stride.
-            let entry = unsafe { *columns[k].offset(i as isize * stride) }.to_f64();
-            sum = f64::scalar_multiply_add::<S>([entry - origins[k], factors[k], sum]);
+            let entry = unsafe { *columns[k].offset(i as isize * stride) }.to_f64() - origins[k];
+            for j in 0..J {
+                sums[j] = f64::scalar_multiply_add::<S>([entry, factors[k][j], sums[j]]);
+            }
         }
-        *out = sum;
+        out[i] = sums[0];
+        if J == 2 {
+            second[i] = sums[1];
+        }
     }
 }

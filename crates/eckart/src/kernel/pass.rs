@@ -33,8 +33,9 @@ const PARTS_PER_THREAD: usize = 8;
 const BLOCKS_PER_PART: usize = 128;
 /// What the states of all parts may take together, once each thread has one.
 const STATE_BUDGET: usize = 4 << 20;
-/// A state of more bytes comes fresh from the system, which a part of few blocks does not repay.
+/// A state of more bytes comes fresh from the system, which takes some blocks to repay.
 const LARGE_STATE: usize = 128 << 10;
+const REPAYING_BLOCKS: usize = 4;
 
 /// A range cut into blocks, which are grouped into consecutive parts. Threads take whole parts.
 #[derive(Clone, Copy)]
@@ -63,7 +64,8 @@ impl Split {
         let blocks = length.div_ceil(block).max(1);
         let threads = threads_for(length as f64 * flops_each).min(blocks);
         let affordable = (STATE_BUDGET.max(budget) / state_bytes.max(1) / threads).max(1);
-        let repaid = if state_bytes > LARGE_STATE { blocks / threads / 4 } else { blocks };
+        let repaid =
+            if state_bytes > LARGE_STATE { blocks / threads / REPAYING_BLOCKS } else { blocks };
         let balanced = if threads > 1 { repaid.clamp(1, PARTS_PER_THREAD) } else { 1 };
         let each = balanced.max(blocks / threads / BLOCKS_PER_PART).min(affordable);
         Self { length, block, parts: (threads * each).min(blocks), threads }

@@ -67,11 +67,13 @@ pub(super) fn spread<I: SparseIndex, T: Real, E: Lane>(
     mut add: impl FnMut(usize, E),
 ) {
     const RUN: usize = 2 * UNROLL;
+    /// The next line may be gathered already, and the one after it is needed at once.
+    const LINES_AHEAD: usize = 3;
     let (index_runs, last_indices) = indices.as_chunks::<RUN>();
     let (value_runs, last_values) = values.as_chunks::<RUN>();
     for (index_run, value_run) in index_runs.iter().zip(value_runs) {
-        prefetch(index_run.as_ptr().wrapping_add(3 * indices.len()).addr());
-        prefetch(value_run.as_ptr().wrapping_add(3 * values.len()).addr());
+        prefetch(index_run.as_ptr().wrapping_add(LINES_AHEAD * indices.len()).addr());
+        prefetch(value_run.as_ptr().wrapping_add(LINES_AHEAD * values.len()).addr());
         for k in 0..RUN {
             add(index_run[k].position(), number(value_run[k]));
         }

@@ -161,6 +161,7 @@ impl<T: Copy> Matrix<T> {
 
     /// Swaps two columns of a column-major matrix, of which `i` is the earlier.
     pub(crate) fn swap_columns(&mut self, i: usize, j: usize) {
+        debug_assert_eq!(self.order, Order::ColumnMajor);
         let (before, after) = self.values.split_at_mut(j * self.rows);
         before[i * self.rows..][..self.rows].swap_with_slice(&mut after[..self.rows]);
     }

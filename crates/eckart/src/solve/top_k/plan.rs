@@ -91,7 +91,7 @@ fn integers_suffice(a: &Standardized, count: usize) -> Result<bool> {
     /// The check's bound on the noise, in standard deviations, with that bias.
     const MARGIN: f64 = 4.5;
     let (long, short, sampled) = (a.length() as f64, a.width() as f64, (ROWS_EACH * count).max(48));
-    let noise = MARGIN * IntegerGram::RELATIVE_NOISE / (long * short).sqrt();
+    let noise = MARGIN * IntegerGram::relative_noise() / (long * short).sqrt();
     let least_share = noise / Precision::Single.tolerance();
     let affordable = 10.0 * full_eigen(sampled.min(a.width())) < long * short * short;
     if !affordable || least_share * count as f64 > 1.0 || 4 * sampled > a.length() {

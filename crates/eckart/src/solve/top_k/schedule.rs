@@ -20,6 +20,8 @@ impl Schedule {
         self.untested += cost;
     }
 
+    /// Tests at even steps waste as much as the half step of passes after the end does. An expected
+    /// end is tested too, unless the passes since the last test cost little beside another.
     pub(super) fn is_due(&self, test: f64) -> bool {
         let balanced = self.untested * self.untested >= 4.0 * self.spent * test;
         balanced || self.expected.is_some_and(|expected| self.untested >= expected.max(2.0 * test))
