@@ -89,7 +89,7 @@ impl Factors {
             size if size < EXTREME.recip() => vector::normalizer(size),
             _ => 1.0,
         };
-        rescale(&mut packed, scale);
+        vector::scale(packed.values_mut(), scale);
         let (rows, swaps) =
             if n <= SMALL { eliminate(&mut packed) } else { eliminate_in_blocks(&mut packed)? };
         // Everything after a pivot of zero is NaN; anything else that is not finite has overflowed.
@@ -119,7 +119,7 @@ impl Factors {
         let mut x = Matrix::from_fn(b.rows(), b.cols(), |i, j| b[(self.rows[i], j)] * early);
         solve_unit_lower(self.packed.mat(), x.mat_mut());
         triangular::solve(self.packed.mat(), x.mat_mut());
-        rescale(&mut x, self.scale / early);
+        vector::scale(x.values_mut(), self.scale / early);
         finished(x, precision, "the solution")
     }
 
@@ -131,7 +131,7 @@ impl Factors {
         invert_unit_lower(self.packed.mat(), x.mat_mut())?;
         triangular::solve(self.packed.mat(), x.mat_mut());
         x.move_columns(self.rows.clone());
-        rescale(&mut x, self.scale);
+        vector::scale(x.values_mut(), self.scale);
         finished(x, precision, "the inverse")
     }
 
@@ -149,12 +149,6 @@ impl Factors {
             exponent -= vector::exponent(first) + vector::exponent(second);
         }
         (fraction, exponent)
-    }
-}
-
-fn rescale(a: &mut Matrix, factor: f64) {
-    if factor != 1.0 {
-        vector::scale(a.values_mut(), factor);
     }
 }
 

@@ -11,7 +11,7 @@ use super::support::{holds, sort_descending};
 use super::triangular::Norms;
 use super::{Householder, Triplets, Vectors, svd, symmetric_eigen};
 use crate::error::Result;
-use crate::kernel::{Split, Standardized, affine_map, allocate, multiply};
+use crate::kernel::{Standardized, affine_map, allocate, multiply};
 use crate::matrix::{Matrix, Order, Precision};
 
 /// Up to this angle a rotation's second-order term, and its error in `f32`, are at rounding level.
@@ -90,28 +90,19 @@ fn rows_within_reach(r: &Matrix, values: &[f64]) -> usize {
 fn rotate(
     vectors: &mut Matrix,
     done: usize,
-    angle: impl Fn(usize, usize) -> f64 + Sync,
+    angle: impl Fn(usize, usize) -> f64,
     n: usize,
 ) -> Result<()> {
     const STRIP: usize = 32;
-    /// Finding an angle takes as long as this many operations.
-    const ANGLE_FLOPS: usize = 100;
     let mut skew = allocate::<f32>(n, n, Order::ColumnMajor)?;
-    Split::new(n, STRIP, (ANGLE_FLOPS * n) as f64, 0).write(
-        skew.mat_mut().transpose_mut(),
-        || Ok(()),
-        |(), strip, mut out| {
-            for (place, j) in strip.clone().enumerate() {
-                (0..j.min(done)).for_each(|i| out[(place, i)] = angle(i, j) as f32);
+    for first in (0..done).step_by(STRIP) {
+        for j in first..n {
+            for i in first..j.min(done).min(first + STRIP) {
+                let angle = angle(i, j) as f32;
+                (skew[(i, j)], skew[(j, i)]) = (angle, -angle);
             }
-            for j in strip.start..n {
-                for i in strip.start..strip.end.min(j).min(done) {
-                    out[(i - strip.start, j)] = -angle(i, j) as f32;
-                }
-            }
-            Ok(())
-        },
-    )?;
+        }
+    }
     let transpose = vectors.view().column_range(0..n).transposed();
     let change = affine_map::<f32>(skew.view().transposed(), None, transpose, None)?;
     vectors

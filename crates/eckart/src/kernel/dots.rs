@@ -129,7 +129,6 @@ unsafe fn dot_tile<S: Simd, T: Lane, const I: usize, const J: usize>(
 ) -> [[f64; J]; I] {
     let zero = T::splat(simd, T::default());
     let mut sums = [[zero; J]; I];
-
     let vectors = length / lanes::<S, T>();
     // SAFETY: every read ends at or before `length`.
     unsafe {

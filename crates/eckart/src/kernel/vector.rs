@@ -102,7 +102,9 @@ pub(super) fn sum_each(vectors: Vec<Vec<f64>>) -> Vec<f64> {
 }
 
 pub(crate) fn scale(x: &mut [f64], factor: f64) {
-    x.iter_mut().for_each(|x| *x *= factor);
+    if factor != 1.0 {
+        x.iter_mut().for_each(|x| *x *= factor);
+    }
 }
 
 /// The largest magnitude, or NaN if any entry is NaN.

@@ -235,7 +235,6 @@ impl Lanczos<'_> {
             if !(full || due || out_of_passes) {
                 continue;
             }
-
             let small = basis.decompose(self.process)?;
             norm = norm.max(vector::max_abs(&small.values));
             let excess = |i: usize| small.residuals[i] / self.allowed(small.values[i], norm);
